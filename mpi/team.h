@@ -1,0 +1,53 @@
+/* The ranks of a job. Every function is Collective unless it says otherwise; a failing MPI call is fatal. */
+#ifndef SHOAL_TEAM_H
+#define SHOAL_TEAM_H
+
+#include "core/error.h"
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct {
+    MPI_Comm world, node;
+    int rank, size;
+    int node_rank, node_size; /* among the ranks that share this host */
+} shoal_team;
+
+/* Once a process, before any thread starts. Works with or without a launcher. */
+void shoal_team_start(shoal_team *team);
+void shoal_team_finish(shoal_team *team);
+/* Local. Prints err and ends every rank: for a failure after which the others may be stuck in a library. */
+_Noreturn void shoal_team_abort(const shoal_team *team, const shoal_error *err);
+
+/* The status of the lowest rank that failed, whose message replaces err everywhere. */
+shoal_status shoal_team_first_failure(const shoal_team *team, shoal_status status, shoal_error *err);
+
+/* Every failure that may hit only some ranks passes through here before the next collective call. */
+static inline shoal_status shoal_team_agree(const shoal_team *team, shoal_status status, shoal_error *err)
+{
+    const shoal_status agreed = shoal_team_first_failure(team, status, err);
+    return agreed ? agreed : status; /* shows static analysis that a failure never becomes a success */
+}
+
+/* Rank 0's bytes replace everyone's. */
+void shoal_team_broadcast(const shoal_team *team, void *bytes, size_t size);
+/* Wraps round at 2^64. */
+uint64_t shoal_team_sum(const shoal_team *team, uint64_t value);
+bool shoal_team_any(const shoal_team *team, bool value);
+/* Replaces each value by its largest over the ranks. */
+void shoal_team_max(const shoal_team *team, double *values, int count);
+
+/* Gives every rank an array (caller frees) of each rank's size bytes, in rank order. */
+shoal_status shoal_team_gather(const shoal_team *team, const void *own, size_t size, void **all,
+                               shoal_error *err);
+/* The same among the ranks of each node, in the order of node_rank. */
+shoal_status shoal_team_gather_node(const shoal_team *team, const void *own, size_t size, void **all,
+                                    shoal_error *err);
+
+/* Sends send_counts[r] items to each rank r and receives receive_counts[r], both packed in rank order. */
+void shoal_team_exchange(const shoal_team *team, size_t item_size, const void *send,
+                         const uint64_t *send_counts, void *receive, const uint64_t *receive_counts);
+
+#endif

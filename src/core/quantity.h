@@ -1,0 +1,22 @@
+/* Counts, durations and sizes, as people type and read them. */
+#ifndef SHOAL_QUANTITY_H
+#define SHOAL_QUANTITY_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* Each parser takes the whole text, and returns false if that is not of its form. */
+bool shoal_parse_real(const char *text, double *value);       /* finite: 0.1, -2e-3 */
+bool shoal_parse_count(const char *text, uint64_t *count);    /* 1000, 1e6, 2.5e3 */
+bool shoal_parse_duration(const char *text, double *seconds); /* 90, 0.5s, 10m, 1h30m, 2d */
+bool shoal_parse_size(const char *text, uint64_t *bytes);     /* 4096, 512M, 1.5G, 8GiB */
+
+/* Returned by value, so that it can stand among the arguments of a printf. */
+typedef struct {
+    char text[32];
+} shoal_label;
+
+shoal_label shoal_label_duration(double seconds);
+shoal_label shoal_label_size(double bytes);
+
+#endif

@@ -1,0 +1,40 @@
+/* Building the embedded kernels, and launching them. */
+#ifndef SHOAL_PROGRAM_H
+#define SHOAL_PROGRAM_H
+
+#include "device/buffer.h"
+
+typedef struct shoal_program shoal_program;
+
+/* The build turns kernels/A/B.cl, with all that it includes, into shoal_source_A_B: see kernel_sources.h. */
+typedef struct {
+    const char *name, *text;
+} shoal_source;
+
+/* Collective, though ranks may differ in defines ("-DA=1 -DB=2"). Builds once a process, one rank of each
+ * node first so that the others find it in the driver's cache. The device owns *out. */
+shoal_status shoal_program_get(shoal_device *device, const shoal_source *source, const char *defines,
+                               shoal_program **out, shoal_error *err);
+
+typedef struct {
+    const shoal_buffer *buffer;
+    const void *value; /* NULL for a buffer */
+    size_t size;
+} shoal_arg;
+
+/* Naming the type fixes the size, and lets a literal or an expression be passed. */
+#define SHOAL_VALUE(type, expression) ((shoal_arg){.value = &(type){expression}, .size = sizeof(type)})
+/* A NULL handle reaches the kernel as a null pointer. */
+#define SHOAL_BUFFER(handle) ((shoal_arg){.buffer = (handle)})
+
+typedef struct {
+    const char *kernel;
+    uint64_t items;    /* padded to whole work-groups, so the kernel checks its index; 0 skips the launch */
+    size_t group_size; /* the most that is wanted, or 0 for a size that suits light kernels */
+} shoal_launch;
+
+/* Local. Checks arg_count against the kernel, and keeps work-groups within its limits and the device's. */
+shoal_status shoal_program_launch(shoal_program *program, shoal_launch launch, const shoal_arg *args,
+                                  size_t arg_count, shoal_error *err);
+
+#endif

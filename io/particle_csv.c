@@ -1,0 +1,133 @@
+#include "io/particle_csv.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const labels[] = {"",  "particle", "particle_id", "id",    "index",   "n",    "turn",
+                                     "s", "weight",   "name",        "label", "comment", "note", "notes"};
+static const char *const species_ratios[] = {"chi", "charge_ratio", "mass_ratio"};
+
+static bool is_among(const char *name, const char *const *names, size_t count)
+{
+    while (count > 0 && strcmp(name, names[count - 1]) != 0) count--;
+    return count > 0;
+}
+
+/* SHOAL_PARTICLE_COLUMNS if it is none of them. */
+static size_t find_field(const char *name)
+{
+    size_t field = 0;
+    while (field < SHOAL_PARTICLE_COLUMNS && strcmp(name, shoal_particle_fields[field].name) != 0) field++;
+    return field;
+}
+
+static shoal_status check_unit(const shoal_heading *heading, const shoal_field *field, shoal_error *err)
+{
+    static const char *const pure_numbers[] = {"", "1", "-", "rad"};
+    const bool is_length = strcmp(field->unit, "m") == 0;
+    if (is_length ? !heading->unit[0] || strcasecmp(heading->unit, "m") == 0
+                  : is_among(heading->unit, pure_numbers, SHOAL_LEN(pure_numbers)))
+        return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "column %s is in %s; convert it to %s", heading->name, heading->unit,
+                      is_length ? "metres" : "a pure number");
+}
+
+static shoal_status check_header(const shoal_table *table, shoal_error *err)
+{
+    bool present[SHOAL_PARTICLE_COLUMNS] = {0};
+    const char *unknown = NULL;
+    for (size_t column = 0; column < shoal_table_columns(table); column++) {
+        const shoal_heading *heading = shoal_table_heading(table, column);
+        const size_t field = find_field(heading->name);
+        if (field == SHOAL_PARTICLE_COLUMNS) {
+            if (!unknown && !is_among(heading->name, labels, SHOAL_LEN(labels)) &&
+                !is_among(heading->name, species_ratios, SHOAL_LEN(species_ratios)))
+                unknown = heading->name;
+            continue;
+        }
+        if (present[field]) return SHOAL_FAIL(err, SHOAL_EINPUT, "two columns are named %s", heading->name);
+        present[field] = true;
+        const shoal_status status = check_unit(heading, &shoal_particle_fields[field], err);
+        if (status) return status;
+    }
+    for (size_t field = 0; unknown && field < SHOAL_COORDINATES; field++)
+        if (!present[field])
+            return SHOAL_FAIL(
+                err, SHOAL_EINPUT,
+                "column '%s' is unknown, and may stand for a missing one such as %s; rename it to "
+                "x, px, y, py, zeta or delta, remove it, or give all six",
+                unknown, shoal_particle_fields[field].name);
+    return SHOAL_OK;
+}
+
+shoal_status shoal_particle_csv_open(const char *path, shoal_table **table, shoal_error *err)
+{
+    const char *names[SHOAL_COORDINATES];
+    for (size_t field = 0; field < SHOAL_COORDINATES; field++)
+        names[field] = shoal_particle_fields[field].name;
+    const shoal_status status = shoal_table_open(path, names, SHOAL_LEN(names), table, err);
+    return status ? status : check_header(*table, err);
+}
+
+static shoal_status check_species(shoal_table *table, size_t column, shoal_error *err)
+{
+    double ratio;
+    const shoal_status status = shoal_table_real(table, column, &ratio, err);
+    if (status || ratio == 1) return status;
+    return SHOAL_FAIL(err, SHOAL_EINPUT,
+                      "line %" PRIu64 ": %s is %g, but only the reference species is tracked",
+                      shoal_table_line_number(table), shoal_table_heading(table, column)->name, ratio);
+}
+
+shoal_status shoal_particle_csv_read(shoal_table *table, shoal_range rows, shoal_particle_block *block,
+                                     shoal_error *err)
+{
+    shoal_status status = SHOAL_OK;
+    for (uint64_t row = 0; !status && row < rows.count; row++) {
+        status = shoal_table_go_to(table, rows.first + row, err);
+        for (size_t column = 0; !status && column < shoal_table_columns(table); column++) {
+            const char *name = shoal_table_heading(table, column)->name;
+            const size_t field = find_field(name);
+            if (field < SHOAL_COORDINATES)
+                status = shoal_table_real(table, column, &block->columns[field][row].real, err);
+            else if (field < SHOAL_PARTICLE_COLUMNS)
+                status = shoal_table_integer(table, column, &block->columns[field][row].integer, err);
+            else if (is_among(name, species_ratios, SHOAL_LEN(species_ratios)))
+                status = check_species(table, column, err);
+        }
+    }
+    return status;
+}
+
+static void write_rows(const shoal_particle_block *block, shoal_range rows, FILE *stream)
+{
+    for (uint64_t row = 0; row < rows.count; row++) {
+        fprintf(stream, "%" PRIu64, rows.first + row);
+        for (size_t field = 0; field < SHOAL_PARTICLE_COLUMNS; field++) {
+            const shoal_cell cell = block->columns[field][row];
+            if (shoal_particle_fields[field].is_integer)
+                fprintf(stream, ",%" PRId64, cell.integer);
+            else
+                fprintf(stream, ",%.16e", cell.real);
+        }
+        fputc('\n', stream);
+    }
+}
+
+shoal_status shoal_particle_csv_write(shoal_store *store, FILE *stream, uint64_t *count, shoal_error *err)
+{
+    shoal_particle_block *block = malloc(sizeof *block);
+    shoal_status status =
+        block ? shoal_particles_count(store, count, err) : SHOAL_NO_MEMORY(err, "particles");
+    fputs("particle", stream);
+    for (size_t field = 0; field < SHOAL_PARTICLE_COLUMNS; field++)
+        fprintf(stream, ",%s", shoal_particle_fields[field].name);
+    fputc('\n', stream);
+    for (uint64_t first = 0; !status && first < *count && !ferror(stream); first += SHOAL_BLOCK_ROWS) {
+        const shoal_range rows = {first, shoal_min(*count - first, SHOAL_BLOCK_ROWS)};
+        if (!(status = shoal_particles_read(store, rows, block, err))) write_rows(block, rows, stream);
+    }
+    free(block);
+    return status;
+}

@@ -1,0 +1,155 @@
+#include "io/store_hdf5.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* HDF5 copies what it is given to checksum it, and some MPI-IO layers fail beyond 2 GiB a call. */
+enum { ROWS_A_ROUND = 1 << 24 };
+enum { FILE_OVERHEAD = 1 << 17, COLUMN_OVERHEAD = 1 << 13, CHUNK_OVERHEAD = 64 };
+
+static hid_t require(const shoal_store *store, hid_t result)
+{
+    if (result >= 0) return result;
+    shoal_error err;
+    shoal_error_set(&err, "%s: a write failed on rank %d (%s); the last checkpoint is unharmed",
+                    store->path.text, store->writers->rank, strerror(errno));
+    shoal_team_abort(store->writers, &err);
+}
+
+/* On a full disk HDF5 can hang, or report success for a file that is wrong. So it never meets one. */
+static shoal_status reserve(shoal_store *store, uint64_t more, shoal_error *err)
+{
+    store->reserved += more;
+    const shoal_status status =
+        store->writers->rank == 0 ? shoal_file_reserve(store->path.text, store->reserved, err) : SHOAL_OK;
+    return shoal_team_agree(store->writers, status, err);
+}
+
+/* Finds what would stop HDF5 from making the file, while that can still be reported calmly. */
+static shoal_status probe(shoal_store *store, shoal_error *err)
+{
+    const shoal_team *team = store->writers;
+    const char *path = store->path.text;
+    shoal_status status = SHOAL_OK;
+    for (int pass = 0; !status && pass < 2; pass++) {
+        const bool creates = pass == 0;
+        if (creates == (team->rank == 0)) {
+            const int file = open(path, O_WRONLY | O_CLOEXEC | (creates ? O_CREAT | O_EXCL : 0), 0666);
+            if (file < 0)
+                status = SHOAL_FAIL(err, SHOAL_ESYSTEM,
+                                    "%s: rank %d cannot write it: %s; every rank must be able "
+                                    "to write to the output's folder",
+                                    path, team->rank, strerror(errno));
+            else
+                close(file);
+        }
+        status = shoal_team_agree(team, status, err);
+    }
+    return status ? status : reserve(store, FILE_OVERHEAD, err);
+}
+
+shoal_status shoal_store_create(const shoal_team *team, const char *path, shoal_store **out, shoal_error *err)
+{
+    shoal_store *store = malloc(sizeof *store);
+    *out = NULL;
+    if (store) *store = (shoal_store){.writers = team, .path = shoal_path_format("%s", path)};
+    shoal_status status = shoal_team_agree(team, store ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a file"), err);
+    if (status || (status = probe(store, err))) {
+        free(store);
+        return status;
+    }
+    shoal_hdf5_silence();
+    const hid_t access = H5Pcreate(H5P_FILE_ACCESS);
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* checksums on the metadata too */
+    H5Pset_file_locking(access, false, true);
+    if (team->size > 1) H5Pset_fapl_mpio(access, team->world, MPI_INFO_NULL);
+    store->file = require(store, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    H5Pclose(access);
+    *out = store;
+    return reserve(store, 0, err); /* again, since creating the file emptied it */
+}
+
+static void put_attribute(const shoal_store *store, hid_t owner, const char *name, hid_t type,
+                          const void *value)
+{
+    const hid_t scalar = H5Screate(H5S_SCALAR);
+    const hid_t attribute = require(store, H5Acreate2(owner, name, type, scalar, H5P_DEFAULT, H5P_DEFAULT));
+    require(store, H5Awrite(attribute, type, value));
+    require(store, H5Aclose(attribute));
+    H5Sclose(scalar);
+}
+
+static void put_text(const shoal_store *store, hid_t owner, const char *name, const char *text)
+{
+    const hid_t type = H5Tcopy(H5T_C_S1);
+    H5Tset_size(type, strlen(text) + 1);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    put_attribute(store, owner, name, type, text);
+    H5Tclose(type);
+}
+
+void shoal_store_put_text(shoal_store *store, const char *name, const char *text)
+{
+    put_text(store, store->file, name, text);
+}
+
+void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count)
+{
+    put_attribute(store, store->file, name, H5T_NATIVE_UINT64, &count);
+}
+
+static hid_t create_column(const shoal_store *store, const shoal_field *field, hsize_t total, hsize_t chunk)
+{
+    const hid_t links = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
+    const hid_t space = H5Screate_simple(1, &total, NULL);
+    H5Pset_create_intermediate_group(links, true);
+    H5Pset_obj_track_times(layout, false);
+    if (total > 0) {
+        H5Pset_chunk(layout, 1, &chunk);
+        H5Pset_fletcher32(layout);
+    }
+    const hid_t type = field->is_integer ? H5T_STD_I64LE : H5T_IEEE_F64LE;
+    const hid_t dataset = require(
+        store, H5Dcreate2(store->file, shoal_hdf5_path(field).text, type, space, links, layout, H5P_DEFAULT));
+    put_text(store, dataset, "units", field->unit);
+    put_text(store, dataset, "description", field->description);
+    H5Sclose(space);
+    H5Pclose(layout);
+    H5Pclose(links);
+    return dataset;
+}
+
+shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
+                               const shoal_cell *cells, shoal_error *err)
+{
+    /* Equal chunks, because the last one is stored whole however little it holds. */
+    const uint64_t chunks = shoal_max(1, shoal_divide_up(total, SHOAL_CHUNK_ROWS));
+    const uint64_t chunk_rows = shoal_divide_up(total, chunks);
+    const shoal_status status =
+        reserve(store, chunks * (chunk_rows * sizeof *cells + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
+    if (status) return status;
+
+    const hid_t dataset = create_column(store, field, total, chunk_rows),
+                transfer = H5Pcreate(H5P_DATASET_XFER);
+    if (store->writers->size > 1) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
+    for (uint64_t done = 0; shoal_team_any(store->writers, done < rows.count);) {
+        const shoal_range round = {rows.first + done, shoal_min(rows.count - done, ROWS_A_ROUND)};
+        const shoal_selection selection = shoal_hdf5_select(dataset, round);
+        require(store, H5Dwrite(dataset, shoal_hdf5_memory_type(field->is_integer), selection.in_memory,
+                                selection.in_file, transfer, cells + done));
+        shoal_hdf5_unselect(selection);
+        done += round.count;
+    }
+    H5Pclose(transfer);
+    require(store, H5Dclose(dataset));
+    return SHOAL_OK;
+}
+
+void shoal_hdf5_finish_writing(shoal_store *store)
+{
+    require(store, H5Fflush(store->file, H5F_SCOPE_GLOBAL)); /* each rank syncs what it wrote */
+    require(store, H5Fclose(store->file));
+}

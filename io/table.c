@@ -1,0 +1,232 @@
+#include "io/table.h"
+
+#include "core/numbers.h"
+#include "core/quantity.h"
+#include "io/text_file.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_COLUMNS = 1024, LATEST_HEADER_LINE = 1000 };
+
+static const char separators[] = ",;\t| ";
+
+struct shoal_table {
+    shoal_text_file *file;
+    char separator; /* a space stands for any run of spaces and tabs */
+    uint64_t header_line, rows, rows_read;
+    size_t columns;
+    shoal_heading headings[MOST_COLUMNS];
+    char *cells[MOST_COLUMNS];
+};
+
+static char *skip_padding(char *text, char separator)
+{
+    return text + strspn(text, separator == '\t' ? " " : " \t");
+}
+
+/* Cuts the next cell out of *rest, which becomes NULL after the last. Quotes hide separators. */
+static char *cut_cell(char **rest, char separator)
+{
+    char *cell = skip_padding(*rest, separator), *next = cell, *end = cell;
+    for (bool quoted = false; *next; next++) {
+        if (!quoted && (*next == separator || (separator == ' ' && *next == '\t'))) break;
+        if (*next == '"')
+            quoted = !quoted;
+        else
+            *end++ = *next;
+    }
+    *rest = *next ? next + 1 : NULL;
+    while (end > cell && isblank((unsigned char)end[-1])) end--;
+    *end = '\0';
+    return cell;
+}
+
+/* Returns the number of cells up to the last that is not empty, which may exceed MOST_COLUMNS. */
+static size_t split(char *line, char separator, char **cells)
+{
+    size_t filled = 0;
+    for (size_t count = 0; line; count++) {
+        char *cell = cut_cell(&line, separator);
+        if (count < MOST_COLUMNS) cells[count] = cell;
+        if (*cell) filled = count + 1;
+    }
+    return filled;
+}
+
+static shoal_heading parse_heading(const char *cell)
+{
+    shoal_heading heading = {0};
+    size_t length = strcspn(cell, "[(");
+    if (cell[length]) {
+        const char *unit = cell + length + 1;
+        snprintf(heading.unit, sizeof heading.unit, "%.*s", (int)strcspn(unit, "])"), unit);
+    }
+    while (length > 0 && cell[length - 1] == ' ') length--;
+    for (size_t i = 0; i < shoal_min(length, sizeof heading.name - 1); i++)
+        heading.name[i] = (char)(cell[i] == ' ' || cell[i] == '-' ? '_' : tolower((unsigned char)cell[i]));
+    return heading;
+}
+
+static size_t count_expected(char *const *cells, size_t count, const char *const *expected,
+                             size_t expected_count)
+{
+    size_t found = 0;
+    for (size_t column = 0; column < count; column++) {
+        const shoal_heading heading = parse_heading(cells[column]);
+        for (size_t i = 0; i < expected_count; i++) found += strcmp(heading.name, expected[i]) == 0;
+    }
+    return found;
+}
+
+/* Takes this line as the header if it beats the best so far: more expected names, or fewer other words. */
+static shoal_status try_header(shoal_table *table, const char *line, const char *const *expected,
+                               size_t expected_count, size_t *best_found, shoal_error *err)
+{
+    if (line[0] == '#') line++; /* numpy.savetxt writes its header as a comment */
+    for (const char *separator = separators; *separator; separator++) {
+        char *copy = strdup(line);
+        if (!copy) return SHOAL_NO_MEMORY(err, "a line of text");
+        const size_t count = shoal_min(split(copy, *separator, table->cells), MOST_COLUMNS);
+        const size_t found = count_expected(table->cells, count, expected, expected_count);
+        if (found > *best_found || (found == *best_found && count < table->columns)) {
+            *best_found = found;
+            table->separator = *separator;
+            table->header_line = shoal_text_line_number(table->file);
+            table->columns = count;
+            for (size_t i = 0; i < count; i++) table->headings[i] = parse_heading(table->cells[i]);
+        }
+        free(copy);
+    }
+    return SHOAL_OK;
+}
+
+static bool is_all_numbers(const char *line)
+{
+    return strpbrk(line, ".,") && strpbrk(line, "0123456789") &&
+           !line[strspn(line, "0123456789+-.eEdD,;|\t \"")];
+}
+
+static shoal_status find_header(shoal_table *table, const char *const *expected, size_t expected_count,
+                                shoal_error *err)
+{
+    size_t best_found = 0;
+    while (shoal_text_line_number(table->file) < LATEST_HEADER_LINE) {
+        char *line;
+        shoal_status status = shoal_text_next_line(table->file, &line, err);
+        if (status) return status;
+        /* No header comes after data: the rows above it would be dropped without a word. */
+        if (!line || is_all_numbers(line)) break;
+        if ((status = try_header(table, line, expected, expected_count, &best_found, err))) return status;
+    }
+    if (best_found > 0) return SHOAL_OK;
+    shoal_error_set(err, "no header comes before the numbers; start with a line that names columns among:");
+    for (size_t i = 0; i < expected_count; i++) shoal_error_append(err, " %s", expected[i]);
+    return SHOAL_EINPUT;
+}
+
+/* *line is NULL at the end. */
+static shoal_status next_row(shoal_table *table, char **line, shoal_error *err)
+{
+    for (;;) {
+        const shoal_status status = shoal_text_next_line(table->file, line, err);
+        if (status || !*line) return status;
+        const bool is_blank = !(*line)[strspn(*line, ",;\t| \"\x1A")];
+        const bool is_comment = *skip_padding(*line, ' ') == '#';
+        if (is_blank || is_comment || shoal_text_line_number(table->file) <= table->header_line) continue;
+        table->rows_read++;
+        return SHOAL_OK;
+    }
+}
+
+static shoal_status restart(shoal_table *table, shoal_error *err)
+{
+    table->rows_read = 0;
+    return shoal_text_rewind(table->file, err);
+}
+
+shoal_status shoal_table_open(const char *path, const char *const *expected, size_t expected_count,
+                              shoal_table **out, shoal_error *err)
+{
+    shoal_table *table = *out = calloc(1, sizeof *table);
+    if (!table) return SHOAL_NO_MEMORY(err, "a table");
+    char *line = NULL;
+    shoal_status status = shoal_text_open(path, &table->file, err);
+    if (!status) status = find_header(table, expected, expected_count, err);
+    if (!status) status = restart(table, err);
+    while (!status && !(status = next_row(table, &line, err)) && line) table->rows++;
+    return status;
+}
+
+void shoal_table_close(shoal_table **table)
+{
+    if (*table) shoal_text_close(&(*table)->file);
+    free(*table);
+    *table = NULL;
+}
+
+uint64_t shoal_table_rows(const shoal_table *table)
+{
+    return table->rows;
+}
+
+size_t shoal_table_columns(const shoal_table *table)
+{
+    return table->columns;
+}
+
+const shoal_heading *shoal_table_heading(const shoal_table *table, size_t column)
+{
+    return &table->headings[column];
+}
+
+uint64_t shoal_table_line_number(const shoal_table *table)
+{
+    return shoal_text_line_number(table->file);
+}
+
+shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *err)
+{
+    char *line = NULL;
+    shoal_status status = row < table->rows_read ? restart(table, err) : SHOAL_OK;
+    do {
+        if (status || (status = next_row(table, &line, err))) return status;
+        if (!line) return SHOAL_FAIL(err, SHOAL_EINPUT, "it became shorter while it was being read");
+    } while (table->rows_read <= row);
+
+    const size_t count = split(line, table->separator, table->cells);
+    for (size_t column = count; column < table->columns; column++) table->cells[column] = line + strlen(line);
+    if (count <= table->columns) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the header names %zu columns",
+                      shoal_table_line_number(table), count, table->columns);
+}
+
+static shoal_status refuse_cell(const shoal_table *table, size_t column, const char *wanted, shoal_error *err)
+{
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 ": %s is '%.60s', which is not %s",
+                      shoal_table_line_number(table), table->headings[column].name, table->cells[column],
+                      wanted);
+}
+
+shoal_status shoal_table_real(shoal_table *table, size_t column, double *value, shoal_error *err)
+{
+    const char *cell = table->cells[column];
+    char respelt[64] = "";
+    if (shoal_parse_real(cell, value)) return SHOAL_OK;
+    for (size_t i = 0; strlen(cell) < sizeof respelt && cell[i]; i++)
+        respelt[i] = (char)(cell[i] == ',' ? '.' : tolower((unsigned char)cell[i]) == 'd' ? 'e' : cell[i]);
+    return shoal_parse_real(respelt, value) ? SHOAL_OK : refuse_cell(table, column, "a finite number", err);
+}
+
+shoal_status shoal_table_integer(shoal_table *table, size_t column, int64_t *value, shoal_error *err)
+{
+    double real;
+    if (!shoal_parse_real(table->cells[column], &real) || real != floor(real) || fabs(real) > 0x1p53)
+        return refuse_cell(table, column, "a whole number", err);
+    *value = (int64_t)real;
+    return SHOAL_OK;
+}

@@ -1,0 +1,188 @@
+#include "run/checkpoints.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const shoal_range every_step = {0, UINT64_MAX};
+
+static shoal_status compare_settings(const char *own, const char *found, shoal_error *err)
+{
+    size_t line = 0;
+    for (size_t i = 0; own[i] == found[i]; i++) {
+        if (!own[i]) return SHOAL_OK;
+        if (own[i] == '\n') line = i + 1;
+    }
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "it belongs to another job, with %.*s where this one has %.*s",
+                      (int)strcspn(found + line, "\n"), found + line, (int)strcspn(own + line, "\n"),
+                      own + line);
+}
+
+static shoal_status check_identity(const shoal_record *own, const shoal_record *found, shoal_error *err)
+{
+    if (strcmp(own->kind, found->kind) != 0)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "it was made by shoal %s", found->kind);
+    const shoal_status status = compare_settings(own->settings, found->settings, err);
+    if (status || found->step <= own->steps) return status;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "it is at %s %" PRIu64 " already, beyond the %" PRIu64 " asked for",
+                      own->step_name, found->step, own->steps);
+}
+
+typedef struct {
+    enum { SOUND, DAMAGED, FOREIGN } verdict;
+    shoal_path path;
+    uint64_t step, steps;
+    shoal_error reason;
+} candidate;
+
+static void inspect(const shoal_checkpoints *checkpoints, shoal_path path, candidate *found)
+{
+    const shoal_team *team = checkpoints->team;
+    shoal_store *store;
+    shoal_record record;
+    shoal_status status = shoal_record_open(path.text, &store, &record, &found->reason);
+    bool is_foreign = record.format_version > SHOAL_FORMAT_VERSION;
+    if (!status && (status = check_identity(&checkpoints->record, &record, &found->reason)))
+        is_foreign = true;
+    if (!status) status = shoal_store_verify(store, team->rank, team->size, &found->reason);
+    shoal_store_close(&store);
+
+    status = shoal_team_agree(team, status, &found->reason);
+    found->verdict = shoal_team_any(team, is_foreign) ? FOREIGN : status ? DAMAGED : SOUND;
+    found->path = path;
+    found->step = record.step;
+    found->steps = record.steps;
+}
+
+static shoal_status refuse(const candidate *found, shoal_error *err)
+{
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: %s; give --force to replace it, or -o another name",
+                      found->path.text, found->reason.message);
+}
+
+/* Leaves *best as it is unless the folder holds a later state. */
+static shoal_status search_folder(const shoal_checkpoints *checkpoints, bool force, shoal_progress *progress,
+                                  candidate *best, shoal_error *err)
+{
+    const shoal_team *team = checkpoints->team;
+    const char *folder = checkpoints->folder.text;
+    shoal_states states = team->rank == 0 ? shoal_partial_list(folder) : (shoal_states){0};
+    shoal_team_broadcast(team, &states, sizeof states);
+    for (size_t i = 0; i < states.count; i++) {
+        candidate found;
+        inspect(checkpoints, shoal_partial_state(folder, states.steps[i]), &found);
+        if (found.verdict == SOUND) {
+            if (best->verdict != SOUND || found.step > best->step) *best = found;
+            break;
+        }
+        if (found.verdict == DAMAGED)
+            SHOAL_WARN(progress, "%s: %s; falling back to the state before it", found.path.text,
+                       found.reason.message);
+        else if (!force)
+            return refuse(&found, err);
+        else if (team->rank == 0)
+            shoal_partial_drop_states(folder, (shoal_range){states.steps[i], 1});
+    }
+    return SHOAL_OK;
+}
+
+static shoal_status restore(const shoal_checkpoints *checkpoints, const char *path, shoal_error *err)
+{
+    shoal_store *store;
+    shoal_status status = shoal_team_agree(checkpoints->team, shoal_store_open(path, &store, err), err);
+    if (!status) status = checkpoints->job->restore(checkpoints->job->work, store, err);
+    if (status) shoal_error_prefix(err, "%s", path);
+    shoal_store_close(&store);
+    return status;
+}
+
+static void describe_job(const shoal_job *job, const shoal_run_options *options, shoal_record *record)
+{
+    const shoal_team *team = shoal_device_team(job->device);
+    *record = (shoal_record){.steps = job->steps,
+                             .ranks = (uint64_t)team->size,
+                             .format_version = SHOAL_FORMAT_VERSION,
+                             .shoal_version = SHOAL_VERSION};
+    snprintf(record->kind, sizeof record->kind, "%s", job->kind);
+    snprintf(record->settings, sizeof record->settings, "%s", job->settings);
+    snprintf(record->step_name, sizeof record->step_name, "%s", job->step_name);
+    snprintf(record->command, sizeof record->command, "%s", options->command);
+    snprintf(record->device, sizeof record->device, "%s", shoal_device_get_traits(job->device)->name);
+    shoal_team_broadcast(team, record, sizeof *record); /* HDF5 needs the same attributes from every rank */
+}
+
+shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_options *options,
+                                    shoal_progress *progress, shoal_checkpoints *checkpoints,
+                                    shoal_error *err)
+{
+    const shoal_team *team = shoal_device_team(job->device);
+    *checkpoints = (shoal_checkpoints){job, team, shoal_path_follow(options->output),
+                                       shoal_partial_folder(options->output), .lock = -1};
+    describe_job(job, options, &checkpoints->record);
+    shoal_status status =
+        team->rank == 0 ? shoal_partial_claim(checkpoints->folder.text, &checkpoints->lock, err) : SHOAL_OK;
+    if ((status = shoal_team_agree(team, status, err))) return status;
+
+    /* --force computes a result afresh, but keeps the job's own checkpoints, so that it can be requeued. */
+    candidate best = {.verdict = DAMAGED};
+    if (shoal_team_any(team, shoal_file_exists(checkpoints->output.text)) && !options->force) {
+        inspect(checkpoints, checkpoints->output, &best);
+        if (best.verdict != SOUND) return refuse(&best, err);
+        checkpoints->output_is_current = best.step == job->steps && best.steps == job->steps;
+    }
+    status = search_folder(checkpoints, options->force, progress, &best, err);
+    if (status || best.verdict != SOUND) return status;
+
+    if (checkpoints->output_is_current)
+        SHOAL_NOTE(progress, "%s is complete already; --force computes it again", best.path.text);
+    else
+        SHOAL_NOTE(progress, "resuming from %s %" PRIu64 " in %s", job->step_name, best.step, best.path.text);
+    checkpoints->last_saved = best.step;
+    return restore(checkpoints, best.path.text, err);
+}
+
+static shoal_status write_state(shoal_checkpoints *checkpoints, uint64_t step, const char *path,
+                                shoal_error *err)
+{
+    const shoal_team *team = checkpoints->team;
+    shoal_store *store;
+    shoal_path temporary = shoal_partial_temporary(checkpoints->folder.text);
+    shoal_team_broadcast(team, &temporary, sizeof temporary);
+    checkpoints->record.step = step;
+
+    shoal_status status = shoal_store_create(team, temporary.text, &store, err);
+    if (!status) {
+        shoal_record_write(store, &checkpoints->record);
+        status = checkpoints->job->save(checkpoints->job->work, store, err);
+    }
+    shoal_store_close(&store);
+    if ((status = shoal_team_agree(team, status, err))) return status; /* and now every rank has closed it */
+    return shoal_team_agree(team, team->rank == 0 ? shoal_file_publish(temporary.text, path, err) : SHOAL_OK,
+                            err);
+}
+
+shoal_status shoal_checkpoints_save(shoal_checkpoints *checkpoints, uint64_t step, shoal_error *err)
+{
+    const char *folder = checkpoints->folder.text;
+    const shoal_status status = write_state(checkpoints, step, shoal_partial_state(folder, step).text, err);
+    if (status) return status;
+    if (checkpoints->team->rank == 0)
+        shoal_partial_drop_states(folder, (shoal_range){0, checkpoints->last_saved});
+    checkpoints->last_saved = step;
+    return SHOAL_OK;
+}
+
+shoal_status shoal_checkpoints_finish(shoal_checkpoints *checkpoints, shoal_error *err)
+{
+    const shoal_status status =
+        checkpoints->output_is_current
+            ? SHOAL_OK
+            : write_state(checkpoints, checkpoints->job->steps, checkpoints->output.text, err);
+    if (!status && checkpoints->team->rank == 0)
+        shoal_partial_drop_states(checkpoints->folder.text, every_step);
+    return status;
+}
+
+void shoal_checkpoints_close(shoal_checkpoints *checkpoints)
+{
+    shoal_partial_release(checkpoints->folder.text, &checkpoints->lock);
+}

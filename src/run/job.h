@@ -1,0 +1,34 @@
+/* What a workload gives the run loop. */
+#ifndef SHOAL_JOB_H
+#define SHOAL_JOB_H
+
+#include "device/device.h"
+#include "io/store.h"
+
+typedef struct {
+    const char *kind; /* the command: "track" */
+    const char
+        *settings; /* lines of NAME=VALUE: every input's fingerprint, and all else that shapes the result */
+    const char *step_name; /* "turn" */
+    uint64_t steps;        /* no part of the job's identity: a finished run can be given more */
+    shoal_device *device;
+
+    /* All Collective, and all return the same status on every rank. The state after a number of steps
+     * must not depend on how they were batched. */
+    void *work;
+    shoal_status (*advance)(void *work, uint64_t steps, shoal_error *err);
+    shoal_status (*save)(void *work, shoal_store *store, shoal_error *err);
+    shoal_status (*restore)(void *work, shoal_store *store, shoal_error *err);
+    /* Local. A few words for the progress line. */
+    void (*describe)(const void *work, char *text, size_t size);
+} shoal_job;
+
+typedef struct {
+    const char *output;
+    const char *command; /* as it was typed, for the record */
+    bool force, quiet;
+    double checkpoint_every, max_time; /* in seconds */
+    double started_at;                 /* the process, by shoal_clock_seconds */
+} shoal_run_options;
+
+#endif

@@ -1,0 +1,63 @@
+cmake_minimum_required(VERSION 3.20)
+project(shoal VERSION 0.1.0 LANGUAGES C)
+
+option(SHOAL_WERROR "Treat compiler warnings as errors" OFF)
+option(BUILD_TESTING "Build the tests, which need cmocka and pytest" OFF)
+if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+find_package(MPI REQUIRED COMPONENTS C)
+set(HDF5_PREFER_PARALLEL ON)
+find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
+if(NOT HDF5_IS_PARALLEL)
+    message(FATAL_ERROR "shoal needs parallel HDF5; install it, or set HDF5_ROOT")
+endif()
+find_package(OpenCL REQUIRED)
+find_package(ZLIB REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8)
+find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
+
+# The kernels, embedded. Each name is a program: a file under kernels/ and all that it includes.
+set(programs primitives/compact primitives/indexed primitives/sample primitives/scan track/track)
+set(generated ${CMAKE_BINARY_DIR}/generated)
+file(MAKE_DIRECTORY ${generated})
+file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*)
+add_custom_command(
+    OUTPUT ${generated}/philox.cl
+    COMMAND ${CMAKE_C_COMPILER} -E -P -undef -x c -D__OPENCL_VERSION__=120 -DR123_USE_PHILOX_64BIT=0
+            "-DR123_STATIC_INLINE=static inline" ${PHILOX_HEADER} -o ${generated}/philox.cl
+    DEPENDS ${PHILOX_HEADER}
+    VERBATIM)
+add_custom_command(
+    OUTPUT ${generated}/kernel_sources.c
+    BYPRODUCTS ${generated}/kernel_sources.h
+    COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${CMAKE_SOURCE_DIR}/kernels -DOUTPUT_DIR=${generated}
+            "-DPROGRAMS=${programs}" -P ${CMAKE_SOURCE_DIR}/cmake/embed_kernels.cmake
+    DEPENDS ${kernel_files} ${generated}/philox.cl cmake/embed_kernels.cmake
+    VERBATIM)
+
+# Everything but main, so that the unit tests can link to it.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c io/*.c mpi/*.c)
+list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+add_library(shoal_parts STATIC ${sources} ${generated}/kernel_sources.c)
+target_include_directories(shoal_parts PUBLIC src . ${generated})
+target_compile_definitions(shoal_parts PUBLIC _GNU_SOURCE SHOAL_VERSION="${PROJECT_VERSION}")
+# Unfused arithmetic compiles a lattice to the same bits on every host.
+target_compile_options(shoal_parts PUBLIC -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
+                                          -Wno-missing-field-initializers $<$<BOOL:${SHOAL_WERROR}>:-Werror>)
+target_link_libraries(shoal_parts PUBLIC MPI::MPI_C HDF5::HDF5 OpenCL::OpenCL ZLIB::ZLIB PkgConfig::LIBRARIES m)
+
+add_executable(shoal src/commands/main.c)
+target_link_libraries(shoal PRIVATE shoal_parts)
+install(TARGETS shoal)
+
+if(BUILD_TESTING)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,101 @@
+/* A particle within a turn, and how it is formed from, and returns to, the stored coordinates. */
+#include "device/lanes.cl"
+
+typedef struct {
+    real x, px, y, py, zeta, delta;
+} coordinates;
+
+typedef struct {
+    double unit; /* of length within a turn, in metres: a power of two */
+    double inverse_beta0, inverse_gamma0_squared;
+} constants;
+
+/* Drifts keep no account of the path. By parts, the integral of x'^2 / 2 along them is the change in
+ * x x' / 2, less half the sum of x times each change in x'. So since zeta was last settled, the particle has
+ * gone further than the reference by  detour + (x x' + y y' - virial / momentum) / 2. */
+typedef struct {
+    real x, y, slope_x, slope_y; /* slopes are px / momentum and py / momentum */
+    real delta, inverse_momentum;
+    real virial; /* sum of x dpx + y dpy over the kicks */
+    real detour;
+    real zeta;
+    whole alarm; /* see ALARM_BIT */
+} motion;
+
+/* This bit of a double is set just when its size is 2 or more, or it is NaN. The host chooses the unit so
+ * that 2 lies within the global limit; watching the limit then costs one bitwise OR a step. */
+#define ALARM_BIT (1L << 62)
+
+INLINE void watch(motion *m, real position)
+{
+#if WATCH_LIMIT
+    m->alarm |= as_whole(position);
+#endif
+}
+
+INLINE void alarm_unless(motion *m, mask inside)
+{
+    m->alarm = inside ? m->alarm : (whole)ALARM_BIT;
+}
+
+INLINE mask is_alarmed(const motion *m)
+{
+    return (m->alarm & ALARM_BIT) != 0;
+}
+
+INLINE real position_dot_slope(const motion *m)
+{
+    return fma(m->x, m->slope_x, m->y * m->slope_y);
+}
+
+INLINE void restart_path(motion *m)
+{
+    m->virial = 0;
+    m->detour = -0.5 * position_dot_slope(m);
+}
+
+/* (1 + delta)^2 - 1, without the cancellation. */
+INLINE real momentum_squared_excess(const motion *m)
+{
+    return fma(m->delta, m->delta, m->delta + m->delta);
+}
+
+/* Brings zeta up to date, length metres after it last was. Returns beta0 / beta. */
+INLINE real settle(motion *m, double length, constants k)
+{
+    const real gain = momentum_squared_excess(m) * (m->inverse_momentum * m->inverse_momentum) *
+                      k.inverse_gamma0_squared; /* 1 - slowness^2 */
+    const real slowness = sqrt(1 - gain);
+    const real extra_path = FMA(0.5, fma(-m->virial, m->inverse_momentum, position_dot_slope(m)), m->detour);
+    m->zeta += fma(-slowness * k.unit, extra_path, length * gain / (1 + slowness));
+    restart_path(m);
+    return slowness;
+}
+
+INLINE motion start_motion(coordinates c, constants k)
+{
+    motion m;
+    m.x = c.x * (1 / k.unit);
+    m.y = c.y * (1 / k.unit);
+    m.delta = c.delta;
+    m.inverse_momentum = 1 / (1 + c.delta);
+    m.slope_x = c.px * m.inverse_momentum;
+    m.slope_y = c.py * m.inverse_momentum;
+    m.zeta = c.zeta;
+    m.alarm = 0;
+    restart_path(&m);
+    watch(&m, m.x);
+    watch(&m, m.y);
+    return m;
+}
+
+/* Where taken, the coordinates of m, whose zeta is settled, replace c. */
+INLINE void take_coordinates(coordinates *c, const motion *m, mask taken, constants k)
+{
+    c->x = taken ? m->x * k.unit : c->x;
+    c->y = taken ? m->y * k.unit : c->y;
+    c->px = taken ? fma(m->slope_x, m->delta, m->slope_x) : c->px;
+    c->py = taken ? fma(m->slope_y, m->delta, m->slope_y) : c->py;
+    c->zeta = taken ? m->zeta : c->zeta;
+    c->delta = taken ? m->delta : c->delta;
+}

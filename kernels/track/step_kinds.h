@@ -1,0 +1,34 @@
+/* The steps that a lattice is compiled to. The host and the kernel both include this.
+ * Every step drifts first and then acts; its operands follow its name. */
+#ifndef SHOAL_STEP_KINDS_H
+#define SHOAL_STEP_KINDS_H
+
+typedef enum {
+    SHOAL_STEP_DRIFT,           /* none */
+    SHOAL_STEP_EXACT_DRIFT,     /* length */
+    SHOAL_STEP_BEND,            /* angle, a, b: px += angle delta + a x + b. Drifts in x alone. */
+    SHOAL_STEP_LENS,            /* a, b: px += a x, py += b y */
+    SHOAL_STEP_SEXTUPOLE,       /* a, b: px += a (x^2 - y^2), py += b x y */
+    SHOAL_STEP_CURVED_GRADIENT, /* a: px += a (y^2 / 2 - x^2), py += a x y */
+    SHOAL_STEP_MULTIPOLE,       /* table of complex c, highest order first: px - i py -= sum c (x + i y)^n */
+    SHOAL_STEP_SHIFT,           /* dx, dy */
+    SHOAL_STEP_ROLL,            /* cosine, sine */
+    SHOAL_STEP_YAW,             /* cosine, sine */
+    SHOAL_STEP_DELAY,           /* what is taken from zeta */
+    SHOAL_STEP_CENTRED_BOX,     /* half width, half height */
+    SHOAL_STEP_BOX,             /* min x, max x, min y, max y */
+    SHOAL_STEP_ELLIPSE,         /* b^2, a^2, a^2 b^2 */
+    SHOAL_STEP_CORNERS,         /* min x, max x, min y, max y of the corners' centres, b^2, a^2 */
+    SHOAL_STEP_POLYGON,         /* squared radius of a circle inside it; table of x, y, dx/dy, other y */
+    /* The rest need zeta. Their first operand is the length since the last of them that settled it. */
+    SHOAL_STEP_SETTLE,   /* length */
+    SHOAL_STEP_CAVITY,   /* length, gain in ptau, wave number, phase */
+    SHOAL_STEP_ZETA_BOX, /* length, unused, min zeta, max zeta, min pzeta, max pzeta */
+    SHOAL_STEP_VERDICT,  /* length, element, state if lost, global limit. Does not settle. Replay only. */
+    SHOAL_STEP_KINDS
+} shoal_step_kind;
+
+/* A particle's state, as in Xtrack. Any positive value means alive. */
+enum { SHOAL_ALIVE = 1, SHOAL_LOST_ON_APERTURE = 0, SHOAL_LOST_ON_LIMIT = -1, SHOAL_LOST_ON_ZETA_CUT = -2 };
+
+#endif

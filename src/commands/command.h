@@ -1,0 +1,48 @@
+/* What a command is, and what all of them share. */
+#ifndef SHOAL_COMMAND_H
+#define SHOAL_COMMAND_H
+
+#include "commands/options.h"
+#include "run/run.h"
+
+/* Every command accepts all of these, so that a script can pass the same ones to each. */
+typedef struct {
+    bool help, version, json;
+    const char *device;
+    uint64_t memory, seed;
+    shoal_run_options run;
+} shoal_common;
+
+/* Which of the common options have an effect on a command, and so appear in its help. */
+enum { SHOAL_WRITES = 1, SHOAL_USES_DEVICE = 2, SHOAL_RUNS_LONG = 4 };
+
+typedef struct {
+    const shoal_team *team;
+    shoal_common common;
+    char **operands;
+    const void *settings; /* the command's own */
+} shoal_call;
+
+typedef struct {
+    const char *name, *usage, *summary, *example;
+    int operand_count;
+    unsigned traits;
+    const shoal_option *options;
+    const void *defaults;
+    size_t settings_size;
+    /* Collective, and returns the same status on every rank. */
+    shoal_status (*run)(const shoal_call *call, shoal_error *err);
+} shoal_command;
+
+extern const shoal_command shoal_devices_command, shoal_track_command, shoal_info_command,
+    shoal_export_command;
+
+/* Collective. Parses argv, whose first word is the command's name, and runs the command or prints its help.
+ */
+shoal_status shoal_command_execute(const shoal_command *command, const shoal_team *team, int argc,
+                                   char **argv, double started_at, shoal_error *err);
+/* Local. What --device and --memory ask for. */
+shoal_status shoal_command_wish(const shoal_call *call, bool doubles, shoal_device_wish *wish,
+                                shoal_error *err);
+
+#endif

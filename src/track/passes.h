@@ -1,0 +1,19 @@
+/* The optimising passes, in the order in which they run. Each rewrites the steps in place and returns how
+ * many are left. */
+#ifndef SHOAL_PASSES_H
+#define SHOAL_PASSES_H
+
+#include "track/steps.h"
+
+/* Drops steps that change nothing, and a test of the global limit that comes straight after another. */
+size_t shoal_pass_drop_idle(shoal_step *steps, size_t count);
+/* Gives each step that needs zeta the length since it was last settled. */
+size_t shoal_pass_measure(shoal_step *steps, size_t count);
+/* For the fast program, which only notices that a particle may be lost. */
+size_t shoal_pass_drop_verdicts(shoal_step *steps, size_t count);
+/* Adds up drifts in a row that go the same way, and lenses in a row. */
+size_t shoal_pass_merge(shoal_step *steps, size_t count);
+/* Hands each drift to the step after it. Bends ignore y, so they pass their drift in y on. */
+size_t shoal_pass_fuse_drifts(shoal_step *steps, size_t count);
+
+#endif

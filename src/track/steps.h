@@ -1,0 +1,35 @@
+/* A lattice as a list of steps, in metres: what lowering makes and the passes rewrite. */
+#ifndef SHOAL_STEPS_H
+#define SHOAL_STEPS_H
+
+#include "io/line.h"
+#include "kernels/track/step_kinds.h"
+
+enum { SHOAL_MOST_OPERANDS = 6 };
+
+typedef struct {
+    shoal_step_kind kind;
+    double drift_x, drift_y; /* they differ where bends have put off the drift in y */
+    double operands[SHOAL_MOST_OPERANDS];
+    shoal_range table;
+} shoal_step;
+
+typedef struct {
+    shoal_vector list;   /* of shoal_step */
+    shoal_vector tables; /* of shoal_pair */
+} shoal_steps;
+
+static inline void shoal_steps_add(shoal_steps *steps, shoal_step step)
+{
+    SHOAL_VECTOR_PUSH(&steps->list, &step);
+}
+
+/* A step from its kind and its operands. */
+#define SHOAL_STEP(name, ...) ((shoal_step){.kind = SHOAL_STEP_##name, .operands = {__VA_ARGS__}})
+
+static inline shoal_step shoal_step_drift(double length)
+{
+    return (shoal_step){.kind = SHOAL_STEP_DRIFT, .drift_x = length, .drift_y = length};
+}
+
+#endif

@@ -1,5 +1,8 @@
 /* The types that hot kernels are written over: LANES is 1 on a GPU and the vector width on a CPU.
  * Results must not depend on LANES, so nothing is fused unless it says fma. */
+#ifndef SHOAL_LANES_CL
+#define SHOAL_LANES_CL
+
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
@@ -77,3 +80,5 @@ INLINE real lane_sin(real angle)
     /* The last bit of rounded says whether half_turns is odd, and so gives the sign. */
     return as_real(as_whole(FMA(series * square, x, x)) ^ (as_whole(rounded) << 63));
 }
+
+#endif

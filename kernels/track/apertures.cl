@@ -1,4 +1,7 @@
 /* The tests that raise a particle's alarm. Boundaries are inside, and NaN is outside. */
+#ifndef SHOAL_APERTURES_CL
+#define SHOAL_APERTURES_CL
+
 #include "track/motion.cl"
 
 INLINE mask is_between(real value, double2 bounds)
@@ -47,3 +50,5 @@ INLINE void zeta_box(motion *m, double length, double2 zeta_bounds, double2 pzet
     const real pzeta = momentum_squared_excess(m) / FMA(slowness, 1 + m->delta, 1);
     alarm_unless(m, is_between(m->zeta, zeta_bounds) && is_between(pzeta, pzeta_bounds));
 }
+
+#endif

@@ -1,4 +1,7 @@
 /* The maps that move a particle. step_kinds.h says what their operands are. */
+#ifndef SHOAL_MAPS_CL
+#define SHOAL_MAPS_CL
+
 #include "track/motion.cl"
 
 INLINE void drift_x(motion *m, double length)
@@ -127,3 +130,5 @@ INLINE void cavity(motion *m, double length, double amplitude, double2 wave, con
     m->slope_y *= momentum * m->inverse_momentum;
     restart_path(m);
 }
+
+#endif

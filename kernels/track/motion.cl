@@ -1,4 +1,7 @@
 /* A particle within a turn, and how it is formed from, and returns to, the stored coordinates. */
+#ifndef SHOAL_MOTION_CL
+#define SHOAL_MOTION_CL
+
 #include "device/lanes.cl"
 
 typedef struct {
@@ -72,16 +75,16 @@ INLINE real settle(motion *m, double length, constants k)
     return slowness;
 }
 
-INLINE motion start_motion(coordinates c, constants k)
+INLINE motion start_motion(const volatile coordinates *c, constants k)
 {
     motion m;
-    m.x = c.x * (1 / k.unit);
-    m.y = c.y * (1 / k.unit);
-    m.delta = c.delta;
-    m.inverse_momentum = 1 / (1 + c.delta);
-    m.slope_x = c.px * m.inverse_momentum;
-    m.slope_y = c.py * m.inverse_momentum;
-    m.zeta = c.zeta;
+    m.x = c->x * (1 / k.unit);
+    m.y = c->y * (1 / k.unit);
+    m.delta = c->delta;
+    m.inverse_momentum = 1 / (1 + m.delta);
+    m.slope_x = c->px * m.inverse_momentum;
+    m.slope_y = c->py * m.inverse_momentum;
+    m.zeta = c->zeta;
     m.alarm = 0;
     restart_path(&m);
     watch(&m, m.x);
@@ -90,7 +93,7 @@ INLINE motion start_motion(coordinates c, constants k)
 }
 
 /* Where taken, the coordinates of m, whose zeta is settled, replace c. */
-INLINE void take_coordinates(coordinates *c, const motion *m, mask taken, constants k)
+INLINE void take_coordinates(volatile coordinates *c, const motion *m, mask taken, constants k)
 {
     c->x = taken ? m->x * k.unit : c->x;
     c->y = taken ? m->y * k.unit : c->y;
@@ -99,3 +102,5 @@ INLINE void take_coordinates(coordinates *c, const motion *m, mask taken, consta
     c->zeta = taken ? m->zeta : c->zeta;
     c->delta = taken ? m->delta : c->delta;
 }
+
+#endif

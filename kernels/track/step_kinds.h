@@ -28,6 +28,9 @@ typedef enum {
     SHOAL_STEP_KINDS
 } shoal_step_kind;
 
+/* How far past a step the kernel may read. */
+enum { SHOAL_BLOCK_WORDS = 64 };
+
 /* A particle's state, as in Xtrack. Any positive value means alive. */
 enum { SHOAL_ALIVE = 1, SHOAL_LOST_ON_APERTURE = 0, SHOAL_LOST_ON_LIMIT = -1, SHOAL_LOST_ON_ZETA_CUT = -2 };
 

@@ -5,6 +5,11 @@
  * Every turn starts from the stored coordinates, so it makes no difference where launches begin and end. */
 #include "track/turn.cl"
 
+/* Each holds 8 bytes a slot. */
+typedef struct {
+    global long *x, *px, *y, *py, *zeta, *delta, *state, *at_turn, *at_element, *turns_owed;
+} columns;
+
 /* Neighbouring work-items take neighbouring entries of the list. Past its end the slots are -1. */
 INLINE whole find_slots(global const long *list, long count, int member)
 {
@@ -13,61 +18,68 @@ INLINE whole find_slots(global const long *list, long count, int member)
     return list ? (places < count ? load_lanes(list, listed) : listed) : listed;
 }
 
+INLINE void load(record *r, columns beam, whole slots, long turns)
+{
+    r->at.x = as_real(load_lanes(beam.x, slots));
+    r->at.px = as_real(load_lanes(beam.px, slots));
+    r->at.y = as_real(load_lanes(beam.y, slots));
+    r->at.py = as_real(load_lanes(beam.py, slots));
+    r->at.zeta = as_real(load_lanes(beam.zeta, slots));
+    r->at.delta = as_real(load_lanes(beam.delta, slots));
+    r->turns_owed = load_lanes(beam.turns_owed, slots) + turns;
+    r->state = SHOAL_ALIVE;
+    r->at_element = 0;
+    r->running = slots >= 0;
+}
+
+INLINE void end_turn(record *r, const motion *m, constants k)
+{
+    const mask completed = r->running && !is_alarmed(m);
+    take_coordinates(&r->at, m, completed, k);
+    r->turns_owed = completed ? r->turns_owed - 1 : r->turns_owed;
+    r->running = completed && r->turns_owed > 0;
+}
+
+INLINE void store(record *r, columns beam, whole slots, long turns, global int *any_owing)
+{
+    const mask lost = r->state <= 0;
+    const whole turns_done = load_lanes(beam.turns_owed, slots) + turns - r->turns_owed;
+    store_lanes(beam.x, slots, as_whole(r->at.x));
+    store_lanes(beam.px, slots, as_whole(r->at.px));
+    store_lanes(beam.y, slots, as_whole(r->at.y));
+    store_lanes(beam.py, slots, as_whole(r->at.py));
+    store_lanes(beam.zeta, slots, as_whole(r->at.zeta));
+    store_lanes(beam.delta, slots, as_whole(r->at.delta));
+    store_lanes(beam.at_turn, slots, load_lanes(beam.at_turn, slots) + turns_done);
+    store_lanes(beam.turns_owed, slots, lost ? (whole)0 : r->turns_owed);
+    store_lanes(beam.state, lost ? slots : (whole)-1, r->state);
+    store_lanes(beam.at_element, lost ? slots : (whole)-1, r->at_element);
+    if (any_lane(slots >= 0 && !lost && r->turns_owed > 0)) atomic_or(any_owing, 1);
+}
+
+INLINE bool any_running(record *records)
+{
+    mask running = 0;
+    FOR_GROUP(running = running || records[i].running)
+    return any_lane(running);
+}
+
 kernel void track(global long *x, global long *px, global long *y, global long *py, global long *zeta,
                   global long *delta, global long *state, global long *at_turn, global long *at_element,
                   global long *turns_owed, global const long *list, long count, long turns,
                   global const uint2 *restrict runs, global const double2 *restrict words, double unit,
                   double inverse_beta0, double inverse_gamma0_squared, global int *any_owing)
 {
+    const columns beam = {x, px, y, py, zeta, delta, state, at_turn, at_element, turns_owed};
     const constants k = {unit, inverse_beta0, inverse_gamma0_squared};
-    particle group[GROUP];
-    mask any_running = 0;
-    FOR_EACH_IN_GROUP (i) {
-        particle *p = &group[i];
-        const whole slots = find_slots(list, count, i);
-        p->kept.x = as_real(load_lanes(x, slots));
-        p->kept.px = as_real(load_lanes(px, slots));
-        p->kept.y = as_real(load_lanes(y, slots));
-        p->kept.py = as_real(load_lanes(py, slots));
-        p->kept.zeta = as_real(load_lanes(zeta, slots));
-        p->kept.delta = as_real(load_lanes(delta, slots));
-        p->turns_owed = load_lanes(turns_owed, slots) + turns;
-        p->state = SHOAL_ALIVE;
-        p->at_element = 0;
-        p->running = slots >= 0;
-        any_running = any_running || p->running;
-    }
-
-    while (any_lane(any_running)) {
-        FOR_EACH_IN_GROUP (i) group[i].now = start_motion(group[i].kept, k);
-        run_turn(group, runs, words, k);
-        any_running = 0;
-        FOR_EACH_IN_GROUP (i) {
-            particle *p = &group[i];
-            const mask completed = p->running && !is_alarmed(&p->now);
-            take_coordinates(&p->kept, &p->now, completed, k);
-            p->turns_owed = completed ? p->turns_owed - 1 : p->turns_owed;
-            p->running = completed && p->turns_owed > 0;
-            any_running = any_running || p->running;
-        }
+    record records[GROUP];
+    FOR_GROUP(load(&records[i], beam, find_slots(list, count, i), turns))
+    while (any_running(records)) {
+        motion group[GROUP];
+        FOR_GROUP(group[i] = start_motion(&records[i].at, k))
+        run_turn(group, records, runs, words, k);
+        FOR_GROUP(end_turn(&records[i], &group[i], k))
         if (REPLAY) break;
     }
-
-    FOR_EACH_IN_GROUP (i) {
-        const particle *p = &group[i];
-        const whole slots = find_slots(list, count, i);
-        const mask lost = p->state <= 0;
-        const whole turns_done = load_lanes(turns_owed, slots) + turns - p->turns_owed;
-        store_lanes(x, slots, as_whole(p->kept.x));
-        store_lanes(px, slots, as_whole(p->kept.px));
-        store_lanes(y, slots, as_whole(p->kept.y));
-        store_lanes(py, slots, as_whole(p->kept.py));
-        store_lanes(zeta, slots, as_whole(p->kept.zeta));
-        store_lanes(delta, slots, as_whole(p->kept.delta));
-        store_lanes(at_turn, slots, load_lanes(at_turn, slots) + turns_done);
-        store_lanes(turns_owed, slots, lost ? (whole)0 : p->turns_owed);
-        store_lanes(state, lost ? slots : (whole)-1, p->state);
-        store_lanes(at_element, lost ? slots : (whole)-1, p->at_element);
-        if (any_lane(slots >= 0 && !lost && p->turns_owed > 0)) atomic_or(any_owing, 1);
-    }
+    FOR_GROUP(store(&records[i], beam, find_slots(list, count, i), turns, any_owing))
 }

@@ -1,101 +1,137 @@
 /* Runs a compiled lattice once round, for the GROUP sets of lanes that a work-item holds.
  * KINDS has a bit for each kind of step that the lattice uses; the others are not compiled.
  * A REPLAY has a group of one. */
+#ifndef SHOAL_TURN_CL
+#define SHOAL_TURN_CL
+
 #include "track/apertures.cl"
 #include "track/maps.cl"
 #include "track/step_kinds.h"
 
-typedef struct {
-    coordinates kept; /* after the last whole turn, or at the loss */
-    motion now;
-    mask running;
+/* What is known of a particle after its last whole turn, or at its loss. Records are volatile only to keep
+ * them out of the registers, which a turn has better use for. */
+typedef volatile struct {
+    coordinates at;
     whole turns_owed, state, at_element;
-} particle;
+    mask running;
+} record;
 
-#define FOR_EACH_IN_GROUP(i) _Pragma("unroll") for (int i = 0; i < GROUP; i++)
+/* Repeats statements for i from 0 to GROUP - 1. PoCL leaves in memory an array that a loop indexes, even if
+ * the loop is unrolled. */
+// clang-format off
+#define FOR_GROUP(statements) WIDEN(REPEAT_, GROUP)(statements)
+#define REPEAT_1(statements) { const int i = 0; statements; }
+#define REPEAT_2(statements) REPEAT_1(statements) { const int i = 1; statements; }
+#define REPEAT_3(statements) REPEAT_2(statements) { const int i = 2; statements; }
+#define REPEAT_4(statements) REPEAT_3(statements) { const int i = 3; statements; }
+// clang-format on
 
-INLINE void multipole(particle *group, double2 highest, global const double2 *lower, uint lower_count)
+#define PRAGMA(text) _Pragma(#text)
+#define UNROLLED(times) PRAGMA(unroll times)
+
+/* Unrolling pays on a GPU alone: a CPU runs short of registers. */
+#define STEPS_A_PASS (LANES == 1 ? 2 : 1)
+#define ORDERS_A_PASS (LANES > 1 ? 1 : GROUP > 1 ? 2 : 4)
+
+INLINE void multipole(motion *group, double2 highest, global const double2 *lower, uint lower_count)
 {
     field sum[GROUP];
-    FOR_EACH_IN_GROUP (i) {
-        sum[i].re = highest.x;
-        sum[i].im = highest.y;
-    }
+    FOR_GROUP(sum[i].re = highest.x; sum[i].im = highest.y)
+    UNROLLED(ORDERS_A_PASS)
     for (uint n = 0; n < lower_count; n++) {
         const double2 coefficient = lower[n];
-        FOR_EACH_IN_GROUP (i) sum[i] = next_order(sum[i], &group[i].now, coefficient);
+        FOR_GROUP(sum[i] = next_order(sum[i], &group[i], coefficient))
     }
-    FOR_EACH_IN_GROUP (i) kick(&group[i].now, -sum[i].re, sum[i].im);
+    FOR_GROUP(kick(&group[i], -sum[i].re, sum[i].im))
 }
 
-INLINE void verdict(particle *p, double length, long element, long state, double limit, constants k)
+/* Returns whether any lane is still running. */
+INLINE bool verdict(const motion *m, record *r, double2 place, double2 test, constants k)
 {
-    const mask outside =
-        state == SHOAL_LOST_ON_LIMIT ? !is_in_centred_box(&p->now, (double2)limit) : is_alarmed(&p->now);
-    const mask lost = p->running && outside;
-    if (!any_lane(lost)) return;
-    motion settled = p->now;
-    settle(&settled, length, k);
-    take_coordinates(&p->kept, &settled, lost, k);
-    p->state = lost ? (whole)state : p->state;
-    p->at_element = lost ? (whole)element : p->at_element;
-    p->running = p->running && !lost;
+    const long element = (long)place.y, state = (long)test.x;
+    const mask outside = state == SHOAL_LOST_ON_LIMIT ? !is_in_centred_box(m, test.yy) : is_alarmed(m);
+    if (!any_lane(outside)) return true;
+    const mask lost = r->running && outside;
+    if (!any_lane(lost)) return true;
+    motion settled = *m;
+    settle(&settled, place.x, k);
+    take_coordinates(&r->at, &settled, lost, k);
+    r->state = lost ? (whole)state : r->state;
+    r->at_element = lost ? (whole)element : r->at_element;
+    r->running = r->running && !lost;
+    return any_lane(r->running);
 }
 
-/* A step is two words, its drift and its first operands, and then `more` if it needs them. Fetching the
- * next step before doing this one hides the wait, which is what small ensembles are bound by. */
-#define STEPS(KIND, ...)                                                                                     \
-    case KIND:                                                                                               \
-        if (KINDS >> KIND & 1) do {                                                                          \
-                const double2 lengths = next_lengths, first = next_first;                                    \
-                global const double2 *more = words + 2;                                                      \
-                words = more + more_count;                                                                   \
-                next_lengths = words[0];                                                                     \
-                next_first = words[1];                                                                       \
-                __VA_ARGS__;                                                                                 \
-            } while (--remaining);                                                                           \
-        break
+/* A program that overflows a GPU's first cache would wait for the second at every other word. So
+ * neighbouring work-items pull in a whole block at once. Returns where the block ends. */
+INLINE global const double2 *pull_in_block(global const double2 *words)
+{
+    volatile double touched = words[get_local_id(0) * 2 % SHOAL_BLOCK_WORDS].x;
+    return words + SHOAL_BLOCK_WORDS;
+}
 
-#define EACH(action)                                                                                         \
-    FOR_EACH_IN_GROUP (i) {                                                                                  \
-        motion *m = &group[i].now;                                                                           \
-        action;                                                                                              \
+/* Does the current run if it is of this kind. A step is two words, its drift and its first operands, and
+ * then `more` if it needs them. A GPU fetches the next step before doing this one, to hide the wait; a CPU
+ * does that by itself. */
+#define RUN(KIND, MORE_COUNT, UNROLL_BY, action)                                                             \
+    if ((KINDS >> (KIND)&1) && (run.x & 255) == (KIND)) {                                                    \
+        const uint more_count = (MORE_COUNT);                                                                \
+        uint remaining = run.y;                                                                              \
+        run = *++runs;                                                                                       \
+        UNROLLED(UNROLL_BY)                                                                                  \
+        do {                                                                                                 \
+            const double2 lengths = LANES == 1 ? next_lengths : words[0];                                    \
+            const double2 first = LANES == 1 ? next_first : words[1];                                        \
+            global const double2 *more = words + 2;                                                          \
+            if (PULL_BLOCKS && words >= pulled_to) pulled_to = pull_in_block(words);                         \
+            words = more + more_count;                                                                       \
+            next_lengths = words[0];                                                                         \
+            next_first = words[1];                                                                           \
+            action;                                                                                          \
+        } while (--remaining);                                                                               \
     }
+#define SHORT_STEPS(KIND, action) RUN(KIND, 0, 1, action)
+#define LONG_STEPS(KIND, action) RUN(KIND, run.x >> 8, 1, action)
+/* For the kinds that come many in a row. */
+#define COMMON_STEPS(KIND, action) RUN(KIND, 0, STEPS_A_PASS, action)
+
+#define EACH(action) FOR_GROUP(motion *m = &group[i]; action)
 #define AFTER_DRIFT(action) EACH(drift(m, lengths); action)
 #define APERTURE(test) AFTER_DRIFT(alarm_unless(m, test))
 
-/* A run is like steps in a row: their kind, plus 256 times their further words; and their number.
- * The runs end with an empty one, and the words with a spare step, so that fetching ahead is safe. */
-INLINE void run_turn(particle *group, global const uint2 *runs, global const double2 *words, constants k)
+/* A run is like steps in a row: their kind, plus 256 times their further words; and their number. The runs
+ * end with one of no kind, and the words with a spare block, so that fetching ahead is safe.
+ * The inner loop tells compilers which steps deserve the registers. */
+INLINE void run_turn(motion *group, record *records, global const uint2 *runs, global const double2 *words,
+                     constants k)
 {
     double2 next_lengths = words[0], next_first = words[1];
-    for (uint2 run = *runs; run.y;) {
-        const uint kind = run.x & 255, more_count = run.x >> 8;
-        uint remaining = run.y;
-        run = *++runs;
-        switch (kind) {
-            STEPS(SHOAL_STEP_DRIFT, EACH(drift(m, lengths)));
-            STEPS(SHOAL_STEP_EXACT_DRIFT, AFTER_DRIFT(exact_drift(m, first.x)));
-            STEPS(SHOAL_STEP_BEND, EACH(drift_x(m, lengths.x); bend(m, first.x, first.y, lengths.y)));
-            STEPS(SHOAL_STEP_LENS, AFTER_DRIFT(lens(m, first)));
-            STEPS(SHOAL_STEP_SEXTUPOLE, AFTER_DRIFT(sextupole(m, first)));
-            STEPS(SHOAL_STEP_CURVED_GRADIENT, AFTER_DRIFT(curved_gradient(m, first.x)));
-            STEPS(SHOAL_STEP_MULTIPOLE, EACH(drift(m, lengths)) multipole(group, first, more, more_count));
-            STEPS(SHOAL_STEP_SHIFT, AFTER_DRIFT(shift(m, first)));
-            STEPS(SHOAL_STEP_ROLL, AFTER_DRIFT(roll(m, first.x, first.y)));
-            STEPS(SHOAL_STEP_YAW, AFTER_DRIFT(yaw(m, first.x, first.y)));
-            STEPS(SHOAL_STEP_DELAY, AFTER_DRIFT(m->zeta -= first.x));
-            STEPS(SHOAL_STEP_CENTRED_BOX, APERTURE(is_in_centred_box(m, first)));
-            STEPS(SHOAL_STEP_BOX, APERTURE(is_between(m->x, first) && is_between(m->y, more[0])));
-            STEPS(SHOAL_STEP_ELLIPSE, APERTURE(is_in_ellipse(m->x, m->y, first, more[0].x)));
-            STEPS(SHOAL_STEP_CORNERS, APERTURE(is_within_corners(m, first, more[0], more[1])));
-            STEPS(SHOAL_STEP_POLYGON, APERTURE(is_in_polygon(m, first.x, more, more_count)));
-            STEPS(SHOAL_STEP_SETTLE, AFTER_DRIFT(settle(m, first.x, k)));
-            STEPS(SHOAL_STEP_CAVITY, AFTER_DRIFT(cavity(m, first.x, first.y, more[0], k)));
-            STEPS(SHOAL_STEP_ZETA_BOX, AFTER_DRIFT(zeta_box(m, first.x, more[0], more[1], k)));
-            STEPS(SHOAL_STEP_VERDICT,
-                  AFTER_DRIFT(verdict(&group[i], first.x, (long)first.y, (long)more[0].x, more[0].y, k)));
+    global const double2 *pulled_to = words;
+    for (uint2 run = *runs; run.x != SHOAL_STEP_KINDS;) {
+        while ((run.x & 255) < SHOAL_STEP_SETTLE) {
+            SHORT_STEPS(SHOAL_STEP_CENTRED_BOX, APERTURE(is_in_centred_box(m, first)))
+            LONG_STEPS(SHOAL_STEP_BOX, APERTURE(is_between(m->x, first) && is_between(m->y, more[0])))
+            LONG_STEPS(SHOAL_STEP_CORNERS, APERTURE(is_within_corners(m, first, more[0], more[1])))
+            LONG_STEPS(SHOAL_STEP_POLYGON, APERTURE(is_in_polygon(m, first.x, more, more_count)))
+            SHORT_STEPS(SHOAL_STEP_DRIFT, EACH(drift(m, lengths)))
+            SHORT_STEPS(SHOAL_STEP_EXACT_DRIFT, AFTER_DRIFT(exact_drift(m, first.x)))
+            SHORT_STEPS(SHOAL_STEP_SHIFT, AFTER_DRIFT(shift(m, first)))
+            SHORT_STEPS(SHOAL_STEP_DELAY, AFTER_DRIFT(m->zeta -= first.x))
+            SHORT_STEPS(SHOAL_STEP_YAW, AFTER_DRIFT(yaw(m, first.x, first.y)))
+            SHORT_STEPS(SHOAL_STEP_ROLL, AFTER_DRIFT(roll(m, first.x, first.y)))
+            COMMON_STEPS(SHOAL_STEP_BEND, EACH(drift_x(m, lengths.x); bend(m, first.x, first.y, lengths.y)))
+            SHORT_STEPS(SHOAL_STEP_CURVED_GRADIENT, AFTER_DRIFT(curved_gradient(m, first.x)))
+            COMMON_STEPS(SHOAL_STEP_LENS, AFTER_DRIFT(lens(m, first)))
+            LONG_STEPS(SHOAL_STEP_ELLIPSE, APERTURE(is_in_ellipse(m->x, m->y, first, more[0].x)))
+            SHORT_STEPS(SHOAL_STEP_SEXTUPOLE, AFTER_DRIFT(sextupole(m, first)))
+            LONG_STEPS(SHOAL_STEP_MULTIPOLE,
+                       EACH(drift(m, lengths)) multipole(group, first, more, more_count))
         }
-        if (REPLAY && !any_lane(group[0].running)) return;
+        LONG_STEPS(SHOAL_STEP_VERDICT, AFTER_DRIFT(if (!verdict(m, &records[i], first, more[0], k)) return ))
+        LONG_STEPS(SHOAL_STEP_CAVITY, AFTER_DRIFT(cavity(m, first.x, first.y, more[0], k)))
+        LONG_STEPS(SHOAL_STEP_ZETA_BOX, AFTER_DRIFT(zeta_box(m, first.x, more[0], more[1], k)))
+        SHORT_STEPS(SHOAL_STEP_SETTLE, AFTER_DRIFT(settle(m, first.x, k)))
     }
 }
+
+#endif

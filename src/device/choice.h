@@ -13,7 +13,7 @@ enum { SHOAL_MOST_DEVICES = 32 };
 typedef struct {
     char name[128], platform_name[64];
     int platform;
-    bool is_gpu, is_available, has_doubles;
+    bool is_gpu, is_available, has_doubles, can_limit_registers;
     unsigned compute_units;
     unsigned double_lanes; /* the width of the vectors that hot kernels should use */
     uint64_t memory, largest_buffer;

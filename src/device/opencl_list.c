@@ -3,8 +3,9 @@
 
 #include <CL/cl_ext.h>
 #include <stdio.h>
+#include <string.h>
 
-enum { MOST_PLATFORMS = 16, LONGEST_NAME = 1024 };
+enum { MOST_PLATFORMS = 16, LONGEST_NAME = 1024, LONGEST_LIST = 16384 };
 
 /* A query that the driver does not know leaves the variable as it was. */
 #define QUERY(id, name, variable) clGetDeviceInfo(id, name, sizeof(variable), &(variable), NULL)
@@ -12,7 +13,7 @@ enum { MOST_PLATFORMS = 16, LONGEST_NAME = 1024 };
 static shoal_device_traits describe(cl_platform_id platform, cl_device_id id)
 {
     shoal_device_traits traits = {0};
-    char name[LONGEST_NAME] = "", platform_name[LONGEST_NAME] = "";
+    char name[LONGEST_NAME] = "", platform_name[LONGEST_NAME] = "", extensions[LONGEST_LIST] = "";
     cl_device_type type = 0;
     cl_device_fp_config doubles = 0;
     cl_bool available = CL_FALSE, has_compiler = CL_FALSE;
@@ -20,6 +21,7 @@ static shoal_device_traits describe(cl_platform_id platform, cl_device_id id)
 
     clGetPlatformInfo(platform, CL_PLATFORM_NAME, sizeof platform_name, platform_name, NULL);
     QUERY(id, CL_DEVICE_NAME, name);
+    QUERY(id, CL_DEVICE_EXTENSIONS, extensions);
     QUERY(id, CL_DEVICE_TYPE, type);
     QUERY(id, CL_DEVICE_DOUBLE_FP_CONFIG, doubles);
     QUERY(id, CL_DEVICE_AVAILABLE, available);
@@ -35,6 +37,7 @@ static shoal_device_traits describe(cl_platform_id platform, cl_device_id id)
              platform_name);
     traits.is_gpu = (type & (CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR)) != 0;
     traits.is_available = available && has_compiler;
+    traits.can_limit_registers = strstr(extensions, "cl_nv_compiler_options") != NULL;
     traits.has_doubles = doubles != 0;
     traits.double_lanes = traits.is_gpu || lanes < 2 ? 1 : lanes;
     return traits;

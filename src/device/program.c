@@ -113,13 +113,16 @@ static shoal_status build(shoal_device *device, const shoal_source *source, cons
     return status;
 }
 
-shoal_status shoal_program_get(shoal_device *device, const shoal_source *source, const char *defines,
-                               shoal_program **out, shoal_error *err)
+shoal_status shoal_program_get(shoal_device *device, shoal_recipe recipe, shoal_program **out,
+                               shoal_error *err)
 {
     const shoal_team *team = device->team;
-    char options[1024];
+    const shoal_source *source = recipe.source;
+    char options[1024], limit[64] = "";
+    if (recipe.most_registers && shoal_device_get_traits(device)->can_limit_registers)
+        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%u", recipe.most_registers);
     /* Warnings are off because PoCL prints their count among our own messages. */
-    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s", defines);
+    snprintf(options, sizeof options, "-cl-std=CL1.2 -w %s %s", limit, recipe.defines ? recipe.defines : "");
     *out = device->programs;
     while (*out && ((*out)->source != source || strcmp((*out)->options, options) != 0)) *out = (*out)->next;
     if (!shoal_team_any(team, !*out)) return SHOAL_OK;

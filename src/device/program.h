@@ -11,10 +11,16 @@ typedef struct {
     const char *name, *text;
 } shoal_source;
 
-/* Collective, though ranks may differ in defines ("-DA=1 -DB=2"). Builds once a process, one rank of each
+typedef struct {
+    const shoal_source *source;
+    const char *defines;     /* "-DA=1 -DB=2", or NULL */
+    unsigned most_registers; /* for a work-item, where the compiler can be told; 0 leaves it free */
+} shoal_recipe;
+
+/* Collective, though the ranks' recipes may differ. Builds once a process, one rank of each
  * node first so that the others find it in the driver's cache. The device owns *out. */
-shoal_status shoal_program_get(shoal_device *device, const shoal_source *source, const char *defines,
-                               shoal_program **out, shoal_error *err);
+shoal_status shoal_program_get(shoal_device *device, shoal_recipe recipe, shoal_program **out,
+                               shoal_error *err);
 
 typedef struct {
     const shoal_buffer *buffer;

@@ -17,8 +17,8 @@ shoal_status shoal_compact(shoal_device *device, shoal_list candidates, const sh
     const shoal_arg args[] = {SHOAL_BUFFER(candidates.slots), SHOAL_VALUE(uint64_t, candidates.count),
                               SHOAL_BUFFER(keys), SHOAL_BUFFER(scratch), SHOAL_BUFFER(kept->slots)};
     shoal_program *program;
-    shoal_status status =
-        shoal_program_get(device, &shoal_source_primitives_compact, SHOAL_STRETCH_DEFINE, &program, err);
+    shoal_status status = shoal_program_get(
+        device, (shoal_recipe){&shoal_source_primitives_compact, SHOAL_STRETCH_DEFINE}, &program, err);
     if (status) return status;
     status = shoal_program_launch(program, (shoal_launch){.kernel = "count_kept", .items = stretches}, args,
                                   SHOAL_LEN(args) - 1, err);

@@ -9,7 +9,8 @@ static shoal_status copy(shoal_device *device, const char *kernel, const shoal_b
     const shoal_arg args[] = {SHOAL_BUFFER(column), SHOAL_BUFFER(list.slots),
                               SHOAL_VALUE(uint64_t, list.count), SHOAL_BUFFER(packed)};
     shoal_program *program;
-    shoal_status status = shoal_program_get(device, &shoal_source_primitives_indexed, "", &program, err);
+    shoal_status status =
+        shoal_program_get(device, (shoal_recipe){&shoal_source_primitives_indexed}, &program, err);
     if (status) return status;
     status = shoal_program_launch(program, (shoal_launch){.kernel = kernel, .items = list.count}, args,
                                   SHOAL_LEN(args), err);

@@ -16,7 +16,8 @@ shoal_status shoal_sample(shoal_device *device, shoal_distribution distribution,
         SHOAL_VALUE(double, distribution.scale),
     };
     shoal_program *program;
-    shoal_status status = shoal_program_get(device, &shoal_source_primitives_sample, "", &program, err);
+    shoal_status status =
+        shoal_program_get(device, (shoal_recipe){&shoal_source_primitives_sample}, &program, err);
     if (status) return status;
     status = shoal_program_launch(program, (shoal_launch){.kernel = "sample", .items = range.count}, args,
                                   SHOAL_LEN(args), err);

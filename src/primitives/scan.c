@@ -40,8 +40,8 @@ shoal_status shoal_scan_exclusive(shoal_device *device, shoal_buffer *values, ui
     shoal_range levels[MOST_LEVELS];
     const int top = plan_levels(count, levels);
     *total = 0;
-    shoal_status status =
-        shoal_program_get(device, &shoal_source_primitives_scan, SHOAL_STRETCH_DEFINE, &program, err);
+    shoal_status status = shoal_program_get(
+        device, (shoal_recipe){&shoal_source_primitives_scan, SHOAL_STRETCH_DEFINE}, &program, err);
     for (int level = 0; !status && level < top; level++)
         status = launch(program, "sum_stretches", values, levels[level], err);
     for (int level = top - 1; !status && level >= 0; level--)

@@ -74,9 +74,9 @@ void shoal_encode(const shoal_step *steps, size_t count, const shoal_pair *table
         code->kinds |= 1U << step->kind;
         add_words(code, step, tables, unit);
     }
-    const shoal_step_run last_runs[] = {run, {0}};
-    const shoal_pair spare_step[2] = {{0}};
+    const shoal_step_run last_runs[] = {run, {.shape = SHOAL_STEP_KINDS}};
+    const shoal_pair spare_block[SHOAL_BLOCK_WORDS] = {{0}};
     shoal_vector_append(&code->runs, last_runs, SHOAL_LEN(last_runs), sizeof *last_runs);
-    shoal_vector_append(&code->words, spare_step, SHOAL_LEN(spare_step), sizeof *spare_step);
+    shoal_vector_append(&code->words, spare_block, SHOAL_LEN(spare_block), sizeof *spare_block);
     code->step_count = count;
 }

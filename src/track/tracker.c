@@ -4,12 +4,10 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static shoal_status upload(shoal_device *device, const shoal_code *code, shoal_device_code *uploaded,
                            shoal_error *err)
 {
-    uploaded->kinds = code->kinds;
     const shoal_status status = shoal_buffer_create(device, code->runs.count * sizeof(shoal_step_run),
                                                     code->runs.items, &uploaded->runs, err);
     if (status) return status;
@@ -46,14 +44,28 @@ typedef struct {
  * is that of one work-item, which should then hold as little as it can. */
 static shape choose_shape(const shoal_device_traits *device, uint64_t count, bool is_replay)
 {
-    enum { GPU_PLENTY_A_UNIT = 384 };
-    const uint64_t sets_a_unit = count / ((uint64_t)device->compute_units * device->double_lanes);
-    if (getenv("TUNE_GROUP") && !is_replay)
-        return (shape){device->double_lanes, (unsigned)atoi(getenv("TUNE_GROUP")),
-                       (unsigned)atoi(getenv("TUNE_WG"))};
-    if (device->is_gpu)
-        return !is_replay && sets_a_unit >= GPU_PLENTY_A_UNIT ? (shape){1, 4, 128} : (shape){1, 1, 32};
-    return (shape){device->double_lanes, !is_replay && sets_a_unit >= 2 ? 3 : 1, 1};
+    enum { GPU_PAIRS_FROM = 400, GPU_FOURS_FROM = 1500, CPU_FOURS_FROM = 2 };
+    const uint64_t sets_a_unit =
+        is_replay ? 0 : count / ((uint64_t)device->compute_units * device->double_lanes);
+    if (!device->is_gpu) return (shape){device->double_lanes, sets_a_unit >= CPU_FOURS_FROM ? 4 : 1, 1};
+    if (sets_a_unit < GPU_PAIRS_FROM) return (shape){1, 1, 32};
+    return (shape){1, sets_a_unit < GPU_FOURS_FROM ? 2 : 4, 64};
+}
+
+static shoal_status get_program(const shoal_tracker *tracker, shape dealt, bool is_replay,
+                                shoal_program **program, shoal_error *err)
+{
+    /* Left to itself the compiler gives the cavity so many registers that few work-items fit at once. */
+    enum { MOST_REGISTERS = 128, GPU_CACHE_BYTES = 200000 };
+    const shoal_lattice *lattice = tracker->lattice;
+    const shoal_code *code = is_replay ? &lattice->replay : &lattice->fast;
+    const bool overflows_cache = dealt.lanes == 1 && code->words.count * sizeof(shoal_pair) > GPU_CACHE_BYTES;
+    char defines[256];
+    snprintf(defines, sizeof defines,
+             "-DLANES=%u -DGROUP=%u -DKINDS=%#xU -DREPLAY=%d -DWATCH_LIMIT=%d -DPULL_BLOCKS=%d", dealt.lanes,
+             dealt.group, code->kinds, is_replay, lattice->has_global_limit && !is_replay, overflows_cache);
+    return shoal_program_get(
+        tracker->device, (shoal_recipe){&shoal_source_track_track, defines, MOST_REGISTERS}, program, err);
 }
 
 static shoal_status launch(shoal_tracker *tracker, shoal_beam *beam, shoal_list list, uint64_t turns,
@@ -62,13 +74,8 @@ static shoal_status launch(shoal_tracker *tracker, shoal_beam *beam, shoal_list 
     const shoal_lattice *lattice = tracker->lattice;
     const shoal_device_code *code = is_replay ? &tracker->replay : &tracker->fast;
     const shape dealt = choose_shape(shoal_device_get_traits(tracker->device), list.count, is_replay);
-    char defines[256];
     shoal_program *program;
-    snprintf(defines, sizeof defines, "-DLANES=%u -DGROUP=%u -DKINDS=%#xu -DREPLAY=%d -DWATCH_LIMIT=%d %s",
-             dealt.lanes, dealt.group, code->kinds, is_replay, lattice->has_global_limit && !is_replay,
-             getenv("TUNE") ? getenv("TUNE") : "");
-    const shoal_status status =
-        shoal_program_get(tracker->device, &shoal_source_track_track, defines, &program, err);
+    const shoal_status status = get_program(tracker, dealt, is_replay, &program, err);
     if (status) return status;
 
     const double p0c = lattice->reference.p0c, mass = lattice->reference.mass0, energy = hypot(p0c, mass);

@@ -7,7 +7,6 @@
 
 typedef struct {
     shoal_buffer *runs, *words;
-    uint32_t kinds;
 } shoal_device_code;
 
 typedef struct {

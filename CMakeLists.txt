@@ -23,8 +23,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8)
 find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
 
-# The kernels, embedded. Each name is a program: a file under kernels/ and all that it includes.
-set(programs primitives/compact primitives/indexed primitives/sample primitives/scan track/track)
+# The kernels, embedded.
 set(generated ${CMAKE_BINARY_DIR}/generated)
 file(MAKE_DIRECTORY ${generated})
 file(GLOB_RECURSE kernel_files CONFIGURE_DEPENDS kernels/*)
@@ -38,7 +37,7 @@ add_custom_command(
     OUTPUT ${generated}/kernel_sources.c
     BYPRODUCTS ${generated}/kernel_sources.h
     COMMAND ${CMAKE_COMMAND} -DKERNEL_DIR=${CMAKE_SOURCE_DIR}/kernels -DOUTPUT_DIR=${generated}
-            "-DPROGRAMS=${programs}" -P ${CMAKE_SOURCE_DIR}/cmake/embed_kernels.cmake
+            -P ${CMAKE_SOURCE_DIR}/cmake/embed_kernels.cmake
     DEPENDS ${kernel_files} ${generated}/philox.cl cmake/embed_kernels.cmake
     VERBATIM)
 

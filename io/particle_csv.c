@@ -106,7 +106,7 @@ static void write_rows(const shoal_particle_block *block, shoal_range rows, FILE
         fprintf(stream, "%" PRIu64, rows.first + row);
         for (size_t field = 0; field < SHOAL_PARTICLE_COLUMNS; field++) {
             const shoal_cell cell = block->columns[field][row];
-            if (shoal_particle_fields[field].is_integer)
+            if (shoal_particle_fields[field].type == SHOAL_INT64)
                 fprintf(stream, ",%" PRId64, cell.integer);
             else
                 fprintf(stream, ",%.16e", cell.real);

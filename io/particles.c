@@ -1,25 +1,27 @@
 #include "io/particles.h"
 
 const shoal_field shoal_particle_fields[SHOAL_PARTICLE_COLUMNS] = {
-    {"particles", "x", false, "m", "horizontal position"},
-    {"particles", "px", false, "1", "horizontal momentum over the reference momentum"},
-    {"particles", "y", false, "m", "vertical position"},
-    {"particles", "py", false, "1", "vertical momentum over the reference momentum"},
-    {"particles", "zeta", false, "m", "s - beta0 c t: positive ahead of the reference particle"},
-    {"particles", "delta", false, "1", "momentum over the reference momentum, less 1"},
-    {"particles", "state", true, "1",
+    {"particles", "x", SHOAL_FLOAT64, "m", "horizontal position"},
+    {"particles", "px", SHOAL_FLOAT64, "1", "horizontal momentum over the reference momentum"},
+    {"particles", "y", SHOAL_FLOAT64, "m", "vertical position"},
+    {"particles", "py", SHOAL_FLOAT64, "1", "vertical momentum over the reference momentum"},
+    {"particles", "zeta", SHOAL_FLOAT64, "m", "s - beta0 c t: positive ahead of the reference particle"},
+    {"particles", "delta", SHOAL_FLOAT64, "1", "momentum over the reference momentum, less 1"},
+    {"particles", "state", SHOAL_INT64, "1",
      "1 alive; lost on: 0 an aperture, -1 the global limit, -2 a longitudinal cut"},
-    {"particles", "at_turn", true, "1", "turns completed"},
-    {"particles", "at_element", true, "1", "index from 0 in element_names of the loss; 0 for survivors"},
+    {"particles", "at_turn", SHOAL_INT64, "1", "turns completed"},
+    {"particles", "at_element", SHOAL_INT64, "1",
+     "index from 0 in element_names of the loss; 0 for survivors"},
 };
 
 shoal_status shoal_particles_count(shoal_store *store, uint64_t *count, shoal_error *err)
 {
-    shoal_status status = shoal_store_rows(store, &shoal_particle_fields[0], count, err);
-    for (size_t column = 1; !status && column < SHOAL_PARTICLE_COLUMNS; column++) {
-        uint64_t rows;
-        status = shoal_store_rows(store, &shoal_particle_fields[column], &rows, err);
-        if (!status && rows != *count)
+    shoal_status status = SHOAL_OK;
+    for (size_t column = 0; !status && column < SHOAL_PARTICLE_COLUMNS; column++) {
+        shoal_column found = {0};
+        status = shoal_store_find(store, &shoal_particle_fields[column], &found, err);
+        if (column == 0) *count = found.rows;
+        if (!status && found.rows != *count)
             status = SHOAL_FAIL(err, SHOAL_EINPUT, "its columns x and %s differ in length",
                                 shoal_particle_fields[column].name);
     }

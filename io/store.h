@@ -13,21 +13,35 @@ typedef union {
     int64_t integer;
 } shoal_cell;
 
+typedef enum {
+    SHOAL_FLOAT64,
+    SHOAL_INT64,
+    SHOAL_FLOAT32,
+    SHOAL_UINT32,
+    SHOAL_UINT16,
+    SHOAL_UINT8,
+    SHOAL_TEXT /* a row is width bytes of UTF-8, padded with zeros */
+} shoal_value_type;
+
 /* The column /group/name. */
 typedef struct {
     const char *group, *name;
-    bool is_integer;
+    shoal_value_type type;
     const char *unit, *description;
+    size_t width; /* values a row, along a second axis; 0 for one value and no such axis */
 } shoal_field;
 
-/* Writing is Collective, and every rank passes the same values but for rows and cells. Space is reserved
- * first. A write that fails all the same ends the job, since HDF5 may be holding the other ranks. */
+/* Local. */
+size_t shoal_field_row_bytes(const shoal_field *field);
+
+/* Writing is Collective, and every rank passes the same values but for the rows and their values. Space is
+ * reserved first. A write that fails all the same ends the job, since HDF5 may be holding the other ranks. */
 shoal_status shoal_store_create(const shoal_team *team, const char *path, shoal_store **out,
                                 shoal_error *err);
 void shoal_store_put_text(shoal_store *store, const char *name, const char *text);
 void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count);
 shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
-                               const shoal_cell *cells, shoal_error *err);
+                               const void *values, shoal_error *err);
 
 /* Collective for a store that was created, else Local. Accepts a NULL handle and leaves one behind. */
 void shoal_store_close(shoal_store **store);
@@ -38,14 +52,21 @@ shoal_status shoal_store_open(const char *path, shoal_store **out, shoal_error *
 /* Both return false if the file has no such attribute. Text that does not fit is cut short. */
 bool shoal_store_get_text(shoal_store *store, const char *name, char *text, size_t size);
 bool shoal_store_get_count(shoal_store *store, const char *name, uint64_t *count);
-shoal_status shoal_store_rows(shoal_store *store, const shoal_field *field, uint64_t *rows, shoal_error *err);
-shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows,
-                              shoal_cell *cells, shoal_error *err);
 
 typedef struct {
     char path[128], unit[32];
     uint64_t rows;
+    size_t width;
+    shoal_value_type type; /* the nearest */
 } shoal_column;
+
+bool shoal_store_has(shoal_store *store, const shoal_field *field);
+/* Finds a column by the field's group and name alone. */
+shoal_status shoal_store_find(shoal_store *store, const shoal_field *field, shoal_column *column,
+                              shoal_error *err);
+/* Fails unless the stored rows are as wide as the field's. */
+shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows, void *values,
+                              shoal_error *err);
 
 /* Appends a shoal_column for each column in the file. The caller frees the vector. */
 shoal_status shoal_store_list(shoal_store *store, shoal_vector *columns, shoal_error *err);

@@ -7,7 +7,7 @@
 
 #include <hdf5.h>
 
-enum { SHOAL_CHUNK_ROWS = 1 << 16 };
+enum { SHOAL_CHUNK_BYTES = 1 << 19 };
 
 struct shoal_store {
     hid_t file;
@@ -27,32 +27,18 @@ static inline shoal_path shoal_hdf5_path(const shoal_field *field)
     return shoal_path_format("/%s/%s", field->group, field->name);
 }
 
-static inline hid_t shoal_hdf5_memory_type(bool is_integer)
-{
-    return is_integer ? H5T_NATIVE_INT64 : H5T_NATIVE_DOUBLE;
-}
+/* The caller closes it. */
+hid_t shoal_hdf5_type(const shoal_field *field);
+/* Of so many rows of the field. The caller closes it. */
+hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows);
 
-/* Some rows of a column, and as many in memory. Release both with shoal_hdf5_unselect. */
+/* Some rows of a column, and as many in memory. Release it with shoal_hdf5_unselect. */
 typedef struct {
-    hid_t in_file, in_memory;
+    hid_t type, in_file, in_memory;
 } shoal_selection;
 
-static inline shoal_selection shoal_hdf5_select(hid_t dataset, shoal_range rows)
-{
-    const hsize_t first = rows.first, count = rows.count;
-    const shoal_selection selection = {H5Dget_space(dataset), H5Screate_simple(1, &count, NULL)};
-    if (count > 0)
-        H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, &first, NULL, &count, NULL);
-    else
-        H5Sselect_none(selection.in_file);
-    return selection;
-}
-
-static inline void shoal_hdf5_unselect(shoal_selection selection)
-{
-    H5Sclose(selection.in_file);
-    H5Sclose(selection.in_memory);
-}
+shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_range rows);
+void shoal_hdf5_unselect(shoal_selection selection);
 
 /* Flushes and closes a store that was created. */
 void shoal_hdf5_finish_writing(shoal_store *store);

@@ -60,9 +60,7 @@ static bool get_attribute(hid_t owner, const char *name, hid_t type, void *value
 
 static bool get_text(hid_t owner, const char *name, char *text, size_t size)
 {
-    const hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, size);
-    H5Tset_cset(type, H5T_CSET_UTF8);
+    const hid_t type = shoal_hdf5_type(&(shoal_field){.type = SHOAL_TEXT, .width = size});
     text[0] = '\0';
     const bool found = get_attribute(owner, name, type, text);
     text[size - 1] = '\0';
@@ -80,55 +78,76 @@ bool shoal_store_get_count(shoal_store *store, const char *name, uint64_t *count
     return get_attribute(store->file, name, H5T_NATIVE_UINT64, count);
 }
 
-/* False unless path is a dataset with one axis. */
-static bool describe_column(hid_t file, const char *path, shoal_column *column)
+static shoal_value_type nearest_type(hid_t type)
 {
-    const hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT), space = H5Dget_space(dataset);
-    const bool is_column = H5Sget_simple_extent_ndims(space) == 1;
-    if (is_column) {
-        column->rows = (uint64_t)H5Sget_simple_extent_npoints(space);
-        get_text(dataset, "units", column->unit, sizeof column->unit);
-    }
+    const size_t bytes = H5Tget_size(type);
+    if (H5Tget_class(type) == H5T_STRING) return SHOAL_TEXT;
+    if (H5Tget_class(type) != H5T_INTEGER) return bytes == 4 ? SHOAL_FLOAT32 : SHOAL_FLOAT64;
+    if (H5Tget_sign(type) != H5T_SGN_NONE || bytes > 4) return SHOAL_INT64;
+    return bytes == 1 ? SHOAL_UINT8 : bytes == 2 ? SHOAL_UINT16 : SHOAL_UINT32;
+}
+
+/* False unless column->path is a dataset with one or two axes. */
+static bool describe_column(hid_t file, shoal_column *column)
+{
+    const hid_t dataset = H5Dopen2(file, column->path, H5P_DEFAULT);
+    const hid_t space = H5Dget_space(dataset), type = H5Dget_type(dataset);
+    hsize_t extents[H5S_MAX_RANK] = {0};
+    const int axes = H5Sget_simple_extent_dims(space, extents, NULL);
+    column->type = nearest_type(type);
+    column->rows = extents[0];
+    column->width = column->type == SHOAL_TEXT ? H5Tget_size(type) : extents[1];
+    get_text(dataset, "units", column->unit, sizeof column->unit);
+    H5Tclose(type);
     H5Sclose(space);
     H5Dclose(dataset);
-    return is_column;
+    return axes == 1 || (axes == 2 && column->width > 0 && column->type != SHOAL_TEXT);
 }
 
-shoal_status shoal_store_rows(shoal_store *store, const shoal_field *field, uint64_t *rows, shoal_error *err)
+bool shoal_store_has(shoal_store *store, const shoal_field *field)
 {
-    const shoal_path path = shoal_hdf5_path(field);
-    shoal_column column;
-    if (!describe_column(store->file, path.text, &column))
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "its column %s is missing or damaged", path.text);
-    *rows = column.rows;
-    return SHOAL_OK;
+    return H5Lexists(store->file, shoal_hdf5_path(field).text, H5P_DEFAULT) > 0;
 }
 
-static shoal_status read_rows(hid_t file, const char *path, bool is_integer, shoal_range rows,
-                              shoal_cell *cells, shoal_error *err)
+shoal_status shoal_store_find(shoal_store *store, const shoal_field *field, shoal_column *column,
+                              shoal_error *err)
+{
+    *column = (shoal_column){0};
+    snprintf(column->path, sizeof column->path, "%.*s", (int)sizeof column->path - 1,
+             shoal_hdf5_path(field).text);
+    if (describe_column(store->file, column)) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "its column %s is missing or damaged", column->path);
+}
+
+static shoal_status read_rows(hid_t file, const char *path, const shoal_field *field, shoal_range rows,
+                              void *values, shoal_error *err)
 {
     const hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT);
-    const shoal_selection selection = shoal_hdf5_select(dataset, rows);
-    const herr_t result = H5Dread(dataset, shoal_hdf5_memory_type(is_integer), selection.in_memory,
-                                  selection.in_file, H5P_DEFAULT, cells);
+    const shoal_selection selection = shoal_hdf5_select(dataset, field, rows);
+    const herr_t result =
+        H5Dread(dataset, selection.type, selection.in_memory, selection.in_file, H5P_DEFAULT, values);
     shoal_hdf5_unselect(selection);
     H5Dclose(dataset);
     if (result >= 0) return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "it is damaged: %s cannot be read or fails its checksum", path);
 }
 
-shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows,
-                              shoal_cell *cells, shoal_error *err)
+shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows, void *values,
+                              shoal_error *err)
 {
-    return read_rows(store->file, shoal_hdf5_path(field).text, field->is_integer, rows, cells, err);
+    shoal_column column;
+    const shoal_status status = shoal_store_find(store, field, &column, err);
+    if (status) return status;
+    if (column.width != field->width)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "its column %s has the wrong shape", column.path);
+    return read_rows(store->file, column.path, field, rows, values, err);
 }
 
 static herr_t note_column(hid_t file, const char *name, const H5L_info_t *link, void *columns)
 {
     shoal_column column = {0};
     const int length = snprintf(column.path, sizeof column.path, "/%s", name);
-    if (link->type == H5L_TYPE_HARD && length < (int)sizeof column.path &&
-        describe_column(file, name, &column))
+    if (link->type == H5L_TYPE_HARD && length < (int)sizeof column.path && describe_column(file, &column))
         SHOAL_VECTOR_PUSH(columns, &column);
     return 0;
 }
@@ -140,21 +159,29 @@ shoal_status shoal_store_list(shoal_store *store, shoal_vector *columns, shoal_e
     return columns->out_of_memory ? SHOAL_NO_MEMORY(err, "a table of contents") : SHOAL_OK;
 }
 
+static shoal_status verify_rows(hid_t file, const shoal_column *column, shoal_range rows, shoal_error *err)
+{
+    const shoal_field field = {.type = column->type, .width = column->width};
+    const size_t row_bytes = shoal_field_row_bytes(&field);
+    const uint64_t rows_a_read = 16 * shoal_divide_up(SHOAL_CHUNK_BYTES, shoal_max(1, row_bytes));
+    void *values = calloc(rows_a_read, row_bytes);
+    shoal_status status = values ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a column");
+    for (uint64_t done = 0; !status && done < rows.count; done += rows_a_read) {
+        const shoal_range part = {rows.first + done, shoal_min(rows.count - done, rows_a_read)};
+        status = read_rows(file, column->path, &field, part, values, err);
+    }
+    free(values);
+    return status;
+}
+
 shoal_status shoal_store_verify(shoal_store *store, int share, int shares, shoal_error *err)
 {
-    enum { ROWS_A_READ = 16 * SHOAL_CHUNK_ROWS };
     shoal_vector listed = {0};
-    shoal_cell *cells = malloc(ROWS_A_READ * sizeof *cells);
-    shoal_status status = cells ? shoal_store_list(store, &listed, err) : SHOAL_NO_MEMORY(err, "a column");
+    shoal_status status = shoal_store_list(store, &listed, err);
     for (size_t i = 0; !status && i < listed.count; i++) {
         const shoal_column *column = (const shoal_column *)listed.items + i;
-        const shoal_range own = shoal_partition_share(column->rows, share, shares);
-        for (uint64_t done = 0; !status && done < own.count; done += ROWS_A_READ) {
-            const shoal_range rows = {own.first + done, shoal_min(own.count - done, ROWS_A_READ)};
-            status = read_rows(store->file, column->path, false, rows, cells, err);
-        }
+        status = verify_rows(store->file, column, shoal_partition_share(column->rows, share, shares), err);
     }
     shoal_vector_free(&listed);
-    free(cells);
     return status;
 }

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 /* HDF5 copies what it is given to checksum it, and some MPI-IO layers fail beyond 2 GiB a call. */
-enum { ROWS_A_ROUND = 1 << 24 };
+enum { BYTES_A_ROUND = 1 << 27 };
 enum { FILE_OVERHEAD = 1 << 17, COLUMN_OVERHEAD = 1 << 13, CHUNK_OVERHEAD = 64 };
 
 static hid_t require(const shoal_store *store, hid_t result)
@@ -84,9 +84,7 @@ static void put_attribute(const shoal_store *store, hid_t owner, const char *nam
 
 static void put_text(const shoal_store *store, hid_t owner, const char *name, const char *text)
 {
-    const hid_t type = H5Tcopy(H5T_C_S1);
-    H5Tset_size(type, strlen(text) + 1);
-    H5Tset_cset(type, H5T_CSET_UTF8);
+    const hid_t type = shoal_hdf5_type(&(shoal_field){.type = SHOAL_TEXT, .width = strlen(text) + 1});
     put_attribute(store, owner, name, type, text);
     H5Tclose(type);
 }
@@ -104,18 +102,18 @@ void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count)
 static hid_t create_column(const shoal_store *store, const shoal_field *field, hsize_t total, hsize_t chunk)
 {
     const hid_t links = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
-    const hid_t space = H5Screate_simple(1, &total, NULL);
+    const hid_t space = shoal_hdf5_space(field, total), type = shoal_hdf5_type(field);
     H5Pset_create_intermediate_group(links, true);
     H5Pset_obj_track_times(layout, false);
     if (total > 0) {
-        H5Pset_chunk(layout, 1, &chunk);
+        H5Pset_chunk(layout, H5Sget_simple_extent_ndims(space), (hsize_t[]){chunk, field->width});
         H5Pset_fletcher32(layout);
     }
-    const hid_t type = field->is_integer ? H5T_STD_I64LE : H5T_IEEE_F64LE;
     const hid_t dataset = require(
         store, H5Dcreate2(store->file, shoal_hdf5_path(field).text, type, space, links, layout, H5P_DEFAULT));
     put_text(store, dataset, "units", field->unit);
     put_text(store, dataset, "description", field->description);
+    H5Tclose(type);
     H5Sclose(space);
     H5Pclose(layout);
     H5Pclose(links);
@@ -123,23 +121,26 @@ static hid_t create_column(const shoal_store *store, const shoal_field *field, h
 }
 
 shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
-                               const shoal_cell *cells, shoal_error *err)
+                               const void *values, shoal_error *err)
 {
+    const uint64_t row_bytes = shoal_field_row_bytes(field);
     /* Equal chunks, because the last one is stored whole however little it holds. */
-    const uint64_t chunks = shoal_max(1, shoal_divide_up(total, SHOAL_CHUNK_ROWS));
+    const uint64_t chunks =
+        shoal_max(1, shoal_divide_up(total, shoal_divide_up(SHOAL_CHUNK_BYTES, row_bytes)));
     const uint64_t chunk_rows = shoal_divide_up(total, chunks);
     const shoal_status status =
-        reserve(store, chunks * (chunk_rows * sizeof *cells + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
+        reserve(store, chunks * (chunk_rows * row_bytes + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
     if (status) return status;
 
     const hid_t dataset = create_column(store, field, total, chunk_rows),
                 transfer = H5Pcreate(H5P_DATASET_XFER);
     if (store->writers->size > 1) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
     for (uint64_t done = 0; shoal_team_any(store->writers, done < rows.count);) {
-        const shoal_range round = {rows.first + done, shoal_min(rows.count - done, ROWS_A_ROUND)};
-        const shoal_selection selection = shoal_hdf5_select(dataset, round);
-        require(store, H5Dwrite(dataset, shoal_hdf5_memory_type(field->is_integer), selection.in_memory,
-                                selection.in_file, transfer, cells + done));
+        const shoal_range round = {rows.first + done,
+                                   shoal_min(rows.count - done, shoal_divide_up(BYTES_A_ROUND, row_bytes))};
+        const shoal_selection selection = shoal_hdf5_select(dataset, field, round);
+        require(store, H5Dwrite(dataset, selection.type, selection.in_memory, selection.in_file, transfer,
+                                (const char *)values + done * row_bytes));
         shoal_hdf5_unselect(selection);
         done += round.count;
     }

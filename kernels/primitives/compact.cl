@@ -1,4 +1,5 @@
 /* Keeps the candidates whose key is positive, in order. Without a list, the candidates are 0, 1, 2... */
+/* Checked with: -DSTRETCH=32 */
 #include "primitives/stretch.cl"
 
 kernel void count_kept(global const ulong *candidates, ulong count, global const long *keys,

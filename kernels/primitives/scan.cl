@@ -1,4 +1,5 @@
 /* One level of an exclusive sum. The values start at first, and the sums of their stretches follow them. */
+/* Checked with: -DSTRETCH=32 */
 #include "primitives/stretch.cl"
 
 kernel void sum_stretches(global ulong *levels, ulong first, ulong count)

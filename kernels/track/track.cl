@@ -3,6 +3,7 @@
  * With the fast program, a particle that raises its alarm stops as it was before that turn, still owing.
  * With REPLAY, whose program has a verdict after every element that can lose a particle, each does one turn.
  * Every turn starts from the stored coordinates, so it makes no difference where launches begin and end. */
+/* Checked with: -DLANES=1 -DGROUP=2 -DKINDS=~0U -DREPLAY=0 -DWATCH_LIMIT=1 -DPULL_BLOCKS=1 */
 #include "track/turn.cl"
 
 /* Each holds 8 bytes a slot. */

@@ -79,7 +79,8 @@ shoal_status shoal_cores_share(const shoal_team *team, shoal_cores *cores, shoal
     char threads[16];
     snprintf(threads, sizeof threads, "%d", share);
     setenv("POCL_MAX_PTHREAD_COUNT", threads, 0);
-    setenv("POCL_CPU_MAX_CU_COUNT", getenv("POCL_MAX_PTHREAD_COUNT"), 0); /* its name from PoCL 4 on */
+    const char *chosen = getenv("POCL_MAX_PTHREAD_COUNT");
+    if (chosen) setenv("POCL_CPU_MAX_CU_COUNT", chosen, 0); /* its name from PoCL 4 on */
     return SHOAL_OK;
 }
 

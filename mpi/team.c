@@ -78,6 +78,14 @@ uint64_t shoal_team_sum(const shoal_team *team, uint64_t value)
     return value;
 }
 
+void shoal_team_sum_each(const shoal_team *team, uint64_t *values, size_t count)
+{
+    const size_t most = LARGEST_MESSAGE / sizeof *values;
+    for (size_t done = 0; done < count; done += most)
+        MPI_Allreduce(MPI_IN_PLACE, values + done, (int)shoal_min(count - done, most), MPI_UINT64_T, MPI_SUM,
+                      team->world);
+}
+
 bool shoal_team_any(const shoal_team *team, bool value)
 {
     return shoal_team_sum(team, value) > 0;
@@ -115,6 +123,11 @@ shoal_status shoal_team_gather_node(const shoal_team *team, const void *own, siz
                                     shoal_error *err)
 {
     return gather_among(team, team->node, own, size, all, err);
+}
+
+void shoal_team_announce(const shoal_team *team, const uint64_t *send_counts, uint64_t *receive_counts)
+{
+    MPI_Alltoall(send_counts, 1, MPI_UINT64_T, receive_counts, 1, MPI_UINT64_T, team->world);
 }
 
 static uint64_t items_before(const uint64_t *counts, int rank)

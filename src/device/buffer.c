@@ -63,6 +63,21 @@ void shoal_buffer_free(shoal_buffer **buffer)
     *buffer = NULL;
 }
 
+shoal_status shoal_buffers_create(shoal_device *device, const shoal_buffer_wish *wishes, size_t count,
+                                  shoal_error *err)
+{
+    shoal_status status = SHOAL_OK;
+    for (size_t i = 0; !status && i < count; i++)
+        if (!*wishes[i].handle)
+            status = shoal_buffer_create(device, wishes[i].size, NULL, wishes[i].handle, err);
+    return status;
+}
+
+void shoal_buffers_free(shoal_buffer **const *handles, size_t count)
+{
+    for (size_t i = 0; i < count; i++) shoal_buffer_free(handles[i]);
+}
+
 shoal_status shoal_buffer_read(const shoal_buffer *buffer, uint64_t offset, uint64_t size, void *to,
                                shoal_error *err)
 {

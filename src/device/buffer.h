@@ -17,6 +17,24 @@ shoal_status shoal_buffer_create(shoal_device *device, uint64_t size, const void
 /* Accepts a NULL handle and leaves one behind. */
 void shoal_buffer_free(shoal_buffer **buffer);
 
+typedef struct {
+    shoal_buffer **handle;
+    uint64_t size;
+} shoal_buffer_wish;
+
+/* Creates, as zeros, those of the buffers whose handles are NULL. After a failure the caller frees the rest.
+ */
+shoal_status shoal_buffers_create(shoal_device *device, const shoal_buffer_wish *wishes, size_t count,
+                                  shoal_error *err);
+void shoal_buffers_free(shoal_buffer **const *handles, size_t count);
+
+#define SHOAL_BUFFERS_CREATE(device, err, ...)                                                               \
+    shoal_buffers_create(device, (shoal_buffer_wish[]){__VA_ARGS__},                                         \
+                         sizeof((shoal_buffer_wish[]){__VA_ARGS__}) / sizeof(shoal_buffer_wish), err)
+#define SHOAL_BUFFERS_FREE(...)                                                                              \
+    shoal_buffers_free((shoal_buffer **[]){__VA_ARGS__},                                                     \
+                       sizeof((shoal_buffer **[]){__VA_ARGS__}) / sizeof(shoal_buffer **))
+
 /* Both block: the host's memory is ready, or free to reuse, when they return. */
 shoal_status shoal_buffer_read(const shoal_buffer *buffer, uint64_t offset, uint64_t size, void *to,
                                shoal_error *err);

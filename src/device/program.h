@@ -30,6 +30,7 @@ typedef struct {
 
 /* Naming the type fixes the size, and lets a literal or an expression be passed. */
 #define SHOAL_VALUE(type, expression) ((shoal_arg){.value = &(type){expression}, .size = sizeof(type)})
+#define SHOAL_STRUCT(object) ((shoal_arg){.value = &(object), .size = sizeof(object)})
 /* A NULL handle reaches the kernel as a null pointer. */
 #define SHOAL_BUFFER(handle) ((shoal_arg){.buffer = (handle)})
 
@@ -42,5 +43,12 @@ typedef struct {
 /* Local. Checks arg_count against the kernel, and keeps work-groups within its limits and the device's. */
 shoal_status shoal_program_launch(shoal_program *program, shoal_launch launch, const shoal_arg *args,
                                   size_t arg_count, shoal_error *err);
+
+/* The same, with the arguments in line and at most group_size work-items to a group. */
+#define SHOAL_LAUNCH_GROUPS(program, kernel, items, group_size, err, ...)                                    \
+    shoal_program_launch(program, (shoal_launch){kernel, items, group_size}, (shoal_arg[]){__VA_ARGS__},     \
+                         sizeof((shoal_arg[]){__VA_ARGS__}) / sizeof(shoal_arg), err)
+#define SHOAL_LAUNCH(program, kernel, items, err, ...)                                                       \
+    SHOAL_LAUNCH_GROUPS(program, kernel, items, 0, err, __VA_ARGS__)
 
 #endif

@@ -21,6 +21,9 @@ typedef struct {
     shoal_status (*restore)(void *work, shoal_store *store, shoal_error *err);
     /* Local. A few words for the progress line. */
     void (*describe)(const void *work, char *text, size_t size);
+    /* Local, and NULL unless advance can return SHOAL_STOPPED, with a message, for a step that it has no room
+     * for. The state is then that after this many steps. */
+    uint64_t (*steps_done)(const void *work);
 } shoal_job;
 
 typedef struct {

@@ -69,6 +69,22 @@ static shoal_status checkpoint(loop *l, uint64_t step, shoal_error *err)
     return status;
 }
 
+/* The job has no room for its next step. With nothing new to save, running it again as it is cannot help. */
+static shoal_status stop_short(loop *l, shoal_run_outcome *outcome, shoal_error *err)
+{
+    shoal_error failure;
+    outcome->step = l->job->steps_done(l->job->work);
+    if (outcome->step == outcome->resumed_from) return SHOAL_EINPUT;
+    const shoal_status status =
+        outcome->step > l->checkpoints.last_saved ? checkpoint(l, outcome->step, &failure) : SHOAL_OK;
+    if (status)
+        *err = failure;
+    else
+        shoal_error_prefix(err, "stopped at a checkpoint at %s %" PRIu64 " of %" PRIu64, l->job->step_name,
+                           outcome->step, l->job->steps);
+    return status ? status : SHOAL_STOPPED;
+}
+
 static shoal_status take_steps(loop *l, shoal_run_outcome *outcome, shoal_error *err)
 {
     const shoal_job *job = l->job;
@@ -76,6 +92,7 @@ static shoal_status take_steps(loop *l, shoal_run_outcome *outcome, shoal_error 
     for (uint64_t batch = 1; outcome->step < job->steps; batch = size_next_batch(l, batch)) {
         batch = shoal_min(batch, job->steps - outcome->step);
         shoal_status status = run_batch(l, batch, err);
+        if (status == SHOAL_STOPPED) return stop_short(l, outcome, err);
         if (status) return status;
         if (outcome->step == outcome->resumed_from) outcome->first_step_seconds = l->readings[SINCE_START];
         outcome->step += batch;

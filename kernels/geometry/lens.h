@@ -22,6 +22,7 @@ typedef struct {
     /* shoal_lens_prepare sets these. Past reach the distortion curve turns back, or is far out of view. */
     int is_distorted;
     float reach;
+    int unused; /* an even number of members leaves no gap before a double */
 } shoal_lens;
 
 /* A camera as a kernel takes it, by value or in a buffer: see shoal_camera_eye. */

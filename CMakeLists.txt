@@ -19,8 +19,9 @@ if(NOT HDF5_IS_PARALLEL)
 endif()
 find_package(OpenCL REQUIRED)
 find_package(ZLIB REQUIRED)
+find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg libtiff-4>=4.5)
 find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
 
 # The kernels, embedded.
@@ -50,7 +51,8 @@ target_compile_definitions(shoal_parts PUBLIC _GNU_SOURCE SHOAL_VERSION="${PROJE
 # Unfused arithmetic compiles a lattice to the same bits on every host.
 target_compile_options(shoal_parts PUBLIC -ffp-contract=off -Wall -Wextra -Wpedantic -Wshadow -Wconversion
                                           -Wno-missing-field-initializers $<$<BOOL:${SHOAL_WERROR}>:-Werror>)
-target_link_libraries(shoal_parts PUBLIC MPI::MPI_C HDF5::HDF5 OpenCL::OpenCL ZLIB::ZLIB PkgConfig::LIBRARIES m)
+target_link_libraries(shoal_parts PUBLIC MPI::MPI_C HDF5::HDF5 OpenCL::OpenCL ZLIB::ZLIB Threads::Threads
+                                         PkgConfig::LIBRARIES m)
 
 add_executable(shoal src/commands/main.c)
 target_link_libraries(shoal PRIVATE shoal_parts)

@@ -20,6 +20,8 @@ typedef struct {
     void *samples; /* rows from the top, with no padding; channels interleaved */
 } shoal_picture;
 
+/* Applies the limits. The message leaves the path to the caller. */
+shoal_status shoal_picture_check_size(double width, double height, shoal_error *err);
 size_t shoal_picture_bytes(const shoal_picture *picture);
 /* Gives a picture whose other members are set its samples, which the caller frees. */
 shoal_status shoal_picture_allocate(shoal_picture *picture, shoal_error *err);

@@ -6,7 +6,7 @@
 #include "geometry/camera.h"
 #include "io/files.h"
 
-enum { SHOAL_MOST_VIEWS = 1000000 };
+enum { SHOAL_MOST_VIEWS = 1000000, SHOAL_LONGEST_VIEW_NAME = 1023 };
 
 typedef struct {
     char *name;  /* as the data set has it */

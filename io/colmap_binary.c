@@ -1,6 +1,7 @@
 #include "io/colmap.h"
 
 #include <assert.h>
+#include <endian.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>

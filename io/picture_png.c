@@ -1,5 +1,6 @@
 #include "io/picture_formats.h"
 
+#include <endian.h>
 #include <errno.h>
 #include <png.h>
 #include <string.h>

@@ -1,61 +1,85 @@
-#include "commands/summary.h"
+#include "commands/export.h"
+
 #include "io/partial.h"
-#include "io/particle_csv.h"
 
 #include <inttypes.h>
+#include <string.h>
+
+static const shoal_exporter *const exporters[] = {&shoal_track_exporter};
 
 static shoal_status check_output(const shoal_call *call, shoal_error *err)
 {
     const char *output = call->common.run.output, *input = call->operands[0];
-    if (!shoal_file_has_extension(output, ".csv"))
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: the format follows the extension, which must be .csv",
-                          output);
     const shoal_status status = shoal_file_check_output(output, &input, 1, err);
     if (status || call->common.run.force || !shoal_file_exists(output)) return status;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s exists; give --force to replace it, or -o another name", output);
 }
 
-static shoal_status write_particles(shoal_store *store, const char *source, const char *path, uint64_t *rows,
-                                    shoal_error *err)
+static shoal_status check_extension(const shoal_exporter *exporter, const char *output, shoal_error *err)
 {
-    shoal_output output;
-    shoal_status status = shoal_output_open(path, &output, err);
-    if (!status && (status = shoal_particle_csv_write(store, output.stream, rows, err)))
-        shoal_error_prefix(err, "%s", source);
-    return shoal_output_close(&output, status, err);
+    const char *const *extensions = exporter->extensions;
+    for (size_t i = 0; extensions[i]; i++)
+        if (shoal_file_has_extension(output, extensions[i])) return SHOAL_OK;
+    shoal_error_set(err, "%s: the format follows the extension, which for a result of shoal %s must be",
+                    output, exporter->kind);
+    for (size_t i = 0; extensions[i]; i++) shoal_error_append(err, "%s %s", i ? " or" : "", extensions[i]);
+    return SHOAL_EINPUT;
 }
 
-static void summarise(const shoal_call *call, const char *source, const shoal_record *record, uint64_t rows)
+static shoal_status convert(const shoal_call *call, const shoal_export_source *source, json_object *summary,
+                            shoal_error *err)
 {
+    for (size_t i = 0; i < SHOAL_LEN(exporters); i++) {
+        if (strcmp(exporters[i]->kind, source->record->kind) != 0) continue;
+        const shoal_status status = check_extension(exporters[i], call->common.run.output, err);
+        return status ? status : exporters[i]->write(call, source, summary, err);
+    }
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "%s was made by shoal %s, whose results have no export",
+                      source->path, source->record->kind);
+}
+
+/* One rank chooses the state, lest a run that is going on offer the others a later one. */
+static shoal_status open_source(const shoal_call *call, shoal_store **store, shoal_record *record,
+                                shoal_path *opened, shoal_error *err)
+{
+    const shoal_team *team = call->team;
+    shoal_status status = team->rank == 0 ? check_output(call, err) : SHOAL_OK;
+    if (!status && team->rank == 0)
+        status = shoal_partial_open_run(call->operands[0], store, record, opened, err);
+    if ((status = shoal_team_agree(team, status, err))) return status;
+    shoal_team_broadcast(team, opened, sizeof *opened);
+    if (team->rank != 0 && (status = shoal_record_open(opened->text, store, record, err)))
+        shoal_error_prefix(err, "%s", opened->text);
+    return shoal_team_agree(team, status, err);
+}
+
+static void summarise(const shoal_call *call, const shoal_export_source *source, json_object *summary)
+{
+    const shoal_record *record = source->record;
     const bool is_complete = record->step == record->steps;
-    if (!is_complete)
+    if (!is_complete && call->team->rank == 0)
         fprintf(stderr, "shoal: warning: the run is unfinished; this is %s %" PRIu64 " of %" PRIu64 "\n",
                 record->step_name, record->step, record->steps);
-    json_object *summary = json_object_new_object();
-    shoal_summary_text(summary, "output", call->common.run.output);
-    shoal_summary_count(summary, "rows", rows);
-    shoal_summary_text(summary, "source", source);
+    shoal_summary_text(summary, "source", source->path);
     shoal_summary_flag(summary, "complete", is_complete);
     shoal_summary_finish(call, summary);
 }
 
-static shoal_status convert(const shoal_call *call, shoal_error *err)
-{
-    shoal_store *store = NULL;
-    shoal_record record;
-    shoal_path opened;
-    uint64_t rows = 0;
-    shoal_status status = check_output(call, err);
-    if (!status) status = shoal_partial_open_run(call->operands[0], &store, &record, &opened, err);
-    if (!status) status = write_particles(store, opened.text, call->common.run.output, &rows, err);
-    if (!status) summarise(call, opened.text, &record, rows);
-    shoal_store_close(&store);
-    return status;
-}
-
 static shoal_status run(const shoal_call *call, shoal_error *err)
 {
-    return shoal_team_agree(call->team, call->team->rank == 0 ? convert(call, err) : SHOAL_OK, err);
+    shoal_record record = {0};
+    shoal_path opened = {0};
+    shoal_export_source source = {NULL, opened.text, &record};
+    json_object *summary = json_object_new_object();
+    shoal_summary_text(summary, "output", call->common.run.output);
+    shoal_status status = open_source(call, &source.store, &record, &opened, err);
+    if (!status) status = convert(call, &source, summary, err);
+    if (status)
+        json_object_put(summary);
+    else
+        summarise(call, &source, summary);
+    shoal_store_close(&source.store);
+    return status;
 }
 
 const shoal_command shoal_export_command = {

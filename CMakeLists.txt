@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.20)
 project(shoal VERSION 0.1.0 LANGUAGES C)
 
 option(SHOAL_WERROR "Treat compiler warnings as errors" OFF)
+option(SHOAL_TIFF "Read TIFF photographs and write depth maps, which needs libtiff" ON)
 option(BUILD_TESTING "Build the tests, which need cmocka and pytest" OFF)
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
@@ -21,7 +22,7 @@ find_package(OpenCL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg libtiff-4>=4.5)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg)
 find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
 
 # The kernels, embedded.
@@ -44,7 +45,7 @@ add_custom_command(
 
 # Everything but main, so that the unit tests can link to it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c io/*.c mpi/*.c)
-list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(main|picture_tiff)\\.c$")
 add_library(shoal_parts STATIC ${sources} ${generated}/kernel_sources.c)
 target_include_directories(shoal_parts PUBLIC src . ${generated})
 target_compile_definitions(shoal_parts PUBLIC _GNU_SOURCE SHOAL_VERSION="${PROJECT_VERSION}")
@@ -53,12 +54,22 @@ target_compile_options(shoal_parts PUBLIC -ffp-contract=off -Wall -Wextra -Wpeda
                                           -Wno-missing-field-initializers $<$<BOOL:${SHOAL_WERROR}>:-Werror>)
 target_link_libraries(shoal_parts PUBLIC MPI::MPI_C HDF5::HDF5 OpenCL::OpenCL ZLIB::ZLIB Threads::Threads
                                          PkgConfig::LIBRARIES m)
+if(SHOAL_TIFF)
+    pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
+    target_sources(shoal_parts PRIVATE io/picture_tiff.c)
+    target_compile_definitions(shoal_parts PUBLIC SHOAL_TIFF)
+    target_link_libraries(shoal_parts PUBLIC PkgConfig::TIFF)
+endif()
 
 add_executable(shoal src/commands/main.c)
 target_link_libraries(shoal PRIVATE shoal_parts)
 install(TARGETS shoal)
+add_executable(demo-scene jobs/demo-scene.c)
+target_link_libraries(demo-scene PRIVATE shoal_parts)
 
 if(BUILD_TESTING)
     enable_testing()
     add_subdirectory(tests)
+    add_executable(dataset-probe tests/probes/dataset.c)
+    target_link_libraries(dataset-probe PRIVATE shoal_parts)
 endif()

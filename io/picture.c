@@ -39,6 +39,13 @@ shoal_status shoal_picture_refuse(const char *format, const char *cause, shoal_e
                       cause);
 }
 
+#ifndef SHOAL_TIFF
+#define LACK_TIFF(err)                                                                                       \
+    SHOAL_FAIL(err, SHOAL_EINPUT, "this build has no TIFF; build shoal with -DSHOAL_TIFF=ON")
+#define shoal_tiff_read(stream, wants_samples, picture, err) LACK_TIFF(err)
+#define shoal_tiff_write(stream, picture, err) LACK_TIFF(err)
+#endif
+
 static shoal_status decode(FILE *stream, bool wants_samples, shoal_picture *picture, shoal_error *err)
 {
     char magic[4] = {0};
@@ -85,7 +92,9 @@ shoal_status shoal_picture_write(const char *path, const shoal_picture *picture,
                           is_float ? ".tif for floating-point samples" : ".png or .tif");
     shoal_output output;
     shoal_status status = shoal_output_open(path, &output, err);
-    if (!status && (status = (is_tiff ? shoal_tiff_write : shoal_png_write)(output.stream, picture, err)))
-        shoal_error_prefix(err, "%s", path);
+    if (status) return status;
+    status = is_tiff ? shoal_tiff_write(output.stream, picture, err)
+                     : shoal_png_write(output.stream, picture, err);
+    if (status) shoal_error_prefix(err, "%s", path);
     return shoal_output_close(&output, status, err);
 }

@@ -23,6 +23,7 @@ typedef struct {
     shoal_buffer *vertices, *rows; /* 64-bit indices, by rank; and room for their gradients */
     uint64_t count, *counts;
     void *outgoing, *incoming;
+    shoal_program *program;
 } shoal_border;
 
 typedef struct {
@@ -64,6 +65,41 @@ shoal_status shoal_scene_create(shoal_device *device, const shoal_frame *frame, 
                                 shoal_error *err);
 /* Local. Accepts one that is all zeros. */
 void shoal_scene_free(shoal_scene *scene);
+
+/* The first arguments of a kernel that looks cells up: see FOREST_PARAMETERS. */
+#define SHOAL_FOREST(scene)                                                                                  \
+    SHOAL_STRUCT((scene)->frame.grid), SHOAL_BUFFER((scene)->roots), SHOAL_BUFFER((scene)->links),           \
+        SHOAL_BUFFER((scene)->clearances)
+#define SHOAL_UINT(count) SHOAL_VALUE(uint32_t, (uint32_t)(count))
+
+enum {
+    SHOAL_LEAST_RESOLUTION = 8,
+    SHOAL_MOST_RESOLUTION = 16384,
+    SHOAL_PEAK_BYTES_A_CELL = 260,    /* while it is refined, with the old cells beside the new */
+    SHOAL_MOST_CELLS = (1 << 29) - 1, /* on one rank: a cell and one of its corners share 32 bits */
+    SHOAL_VERTEX_BYTES = 4 * SHOAL_VERTEX_FLOATS,
+    SHOAL_APPEARANCE_BYTES = 2 * SHOAL_MODES * SHOAL_MODE_NUMBERS,
+    SHOAL_SKY_VERTICES = SHOAL_SKY_SIDE * SHOAL_SKY_SIDE,
+    SHOAL_RAY_GROUP = 64 /* rays differ in length, so small work-groups keep a GPU fuller */
+};
+
+/* Local. Gives the scene zeros for each of count cells. */
+shoal_status shoal_scene_allocate_cells(shoal_scene *scene, uint64_t count, shoal_error *err);
+/* Local. Frees all but the frame, the regions and the sky. */
+void shoal_scene_free_cells(shoal_scene *scene);
+
+/* Collective. The smallest of the ranks' budgets of device memory. */
+uint64_t shoal_scene_least_budget(const shoal_scene *scene);
+
+/* Cells along the box's longest side. */
+static inline int shoal_grid_resolution(const shoal_grid *grid)
+{
+    int longest = 0;
+    for (int axis = 0; axis < 3; axis++)
+        if (grid->box_high[axis] - grid->box_low[axis] > longest)
+            longest = grid->box_high[axis] - grid->box_low[axis];
+    return longest;
+}
 
 static inline shoal_eye shoal_scene_eye(const shoal_scene *scene, const shoal_camera *camera)
 {

@@ -1,4 +1,5 @@
-/* A scene in a store, as docs/scene-file.md lays it out. All Collective. Any number of ranks reads any file. */
+/* A scene in a store, as docs/scene-file.md lays it out. All Collective. Any number of ranks reads any file.
+ */
 #ifndef SHOAL_SCENE_FILE_H
 #define SHOAL_SCENE_FILE_H
 
@@ -15,5 +16,9 @@ shoal_status shoal_scene_read(shoal_device *device, shoal_store *store, shoal_sc
  * from. Free both whatever this returns. */
 shoal_status shoal_scene_load(shoal_device *device, const char *path, shoal_scene *scene,
                               shoal_view_list *views, shoal_error *err);
+
+/* Writes a column that every rank holds whole. */
+shoal_status shoal_common_write(const shoal_team *team, shoal_store *store, const shoal_field *field,
+                                uint64_t rows, const void *values, shoal_error *err);
 
 #endif

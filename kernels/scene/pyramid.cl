@@ -1,0 +1,22 @@
+#include "scene/pixels.cl"
+
+/* Makes a level from the one below. Masked pixels lend it no colour. */
+kernel void halve(shoal_pyramid pyramid, global uchar4 *pixels, int level)
+{
+    const uint index = get_global_id(0), width = pyramid.width >> level,
+               below_width = pyramid.width >> (level - 1);
+    if (index >= width * (pyramid.height >> level)) return;
+    const size_t first =
+        start_of_level(pyramid, level - 1) + 2 * (index / width * below_width + index % width);
+    float4 total = 0;
+    for (int corner = 0; corner < 4; corner++) {
+        const float4 pixel = read_pixel(pyramid, pixels, first + (corner & 1) + (corner >> 1) * below_width);
+        total += pixel.w * (float4)(pixel.xyz, 1);
+    }
+    const float4 mean = (float4)(total.xyz / max(total.w, 1e-9F), total.w / 4);
+    const size_t place = start_of_level(pyramid, level) + index;
+    if (pyramid.is_deep)
+        ((global ushort4 *)pixels)[place] = convert_ushort4(65535 * mean + 0.5F);
+    else
+        pixels[place] = convert_uchar4(255 * mean + 0.5F);
+}

@@ -1,0 +1,142 @@
+/* The one traversal, which inference, the fit and rendering share. */
+#ifndef SHOAL_WALK_CL
+#define SHOAL_WALK_CL
+
+#include "scene/grid.cl"
+
+typedef struct {
+    float3 origin, direction;
+    float near, far;
+} ray;
+
+/* A pixel that has no ray gets one of no length. */
+INLINE ray ray_through(const shoal_viewpoint *from, int2 pixel, float *axial)
+{
+    float direction[3];
+    const bool exists = shoal_eye_ray(&from->eye, pixel.x + 0.5F, pixel.y + 0.5F, direction, axial);
+    const ray made = {AS_FLOAT3(from->eye.centre), AS_FLOAT3(direction), from->near, exists ? from->far : 0};
+    return made;
+}
+
+/* Work-items cover a sheet in tiles of 8 by 4, whose rays keep together. False past its edge. */
+INLINE bool take_from_sheet(const shoal_sheet *sheet, uint *index)
+{
+    const uint tile = get_global_id(0) / 32, lane = get_global_id(0) % 32, across = (sheet->columns + 7) / 8;
+    const int column = tile % across * 8 + lane % 8, row = tile / across * 4 + lane / 8;
+    *index = row * sheet->columns + column;
+    return column < sheet->columns && row < sheet->rows;
+}
+
+INLINE int2 spot_on_sheet(const shoal_sheet *sheet, uint index)
+{
+    return (int2)(index % sheet->columns, sheet->first_row + index / sheet->columns);
+}
+
+INLINE int2 pixel_of_sheet(const shoal_sheet *sheet, uint index)
+{
+    return spot_on_sheet(sheet, index) * sheet->stride + sheet->stride / 2;
+}
+
+typedef struct {
+    float3 origin, direction, inverse;
+    int3 at; /* the finest cell that the ray enters at t */
+    float t, end;
+} walk;
+
+typedef struct {
+    leaf in;
+    float near, far;
+} crossing;
+
+INLINE float lesser(float a, float b)
+{
+    return a < b ? a : b;
+}
+
+INLINE float greater(float a, float b)
+{
+    return a > b ? a : b;
+}
+
+INLINE walk start_walk(const forest *trees, ray along)
+{
+    walk path;
+    path.origin = along.origin;
+    path.direction = fabs(along.direction) < 1e-12F ? (float3)1e-12F : along.direction;
+    path.inverse = 1 / path.direction;
+    const float3 to_low = (convert_float3(trees->low) - path.origin) * path.inverse;
+    const float3 to_high = (convert_float3(trees->high) - path.origin) * path.inverse;
+    const float3 enters = min(to_low, to_high), leaves = max(to_low, to_high);
+    path.t = greater(greater(enters.x, enters.y), greater(enters.z, along.near));
+    path.end = lesser(lesser(leaves.x, leaves.y), lesser(leaves.z, along.far));
+    path.at = clamp(convert_int3_sat(path.origin + path.t * path.direction), trees->low, trees->high - 1);
+    if (trees->blocks.x == 0) path.end = path.t;
+    return path;
+}
+
+/* Leaves a cube. No coordinate ever goes back, so rounding cannot trap the ray. */
+INLINE void step_out(walk *path, int3 low, int side)
+{
+    const int3 rising = path->direction > 0, face = rising ? low + side : low;
+    const float3 reaches = (convert_float3(face) - path->origin) * path->inverse;
+    const float t = lesser(lesser(reaches.x, reaches.y), reaches.z);
+    const int3 point = convert_int3(path->origin + t * path->direction);
+    const int3 inside = min(max(point, rising ? path->at : low), rising ? face - 1 : path->at);
+    path->at = reaches == t ? (rising ? face : face - 1) : inside;
+    path->t = greater(t, path->t);
+}
+
+/* The next leaf, or the next fitted leaf. False at the end of this rank's stretch of the ray. */
+INLINE bool cross_next(const forest *trees, walk *path, bool fitted_only, crossing *next)
+{
+    while (path->t < path->end && lies_within(path->at, trees->low, trees->high)) {
+        const int clearance = fitted_only ? trees->clearances[block_of(trees, path->at)] : 0;
+        const int block_side = 1 << trees->depth;
+        int3 low = (path->at & -block_side) - (clearance - 1) * block_side;
+        int side = (2 * clearance - 1) * block_side;
+        if (!clearance) {
+            next->in = find_leaf(trees, path->at);
+            low = next->in.low;
+            side = 1 << next->in.shift;
+        }
+        next->near = path->t;
+        step_out(path, low, side);
+        next->far = lesser(path->t, path->end);
+        if (!clearance && next->far > next->near && (!fitted_only || next->in.link == SHOAL_FITTED_LEAF))
+            return true;
+    }
+    return false;
+}
+
+/* A ray is followed until this little of it is left. */
+#define LEAST_VISIBILITY 1e-3F
+
+/* Exact for thin cells too, where 1 - exp(-x) would round to nothing. */
+INLINE float chance_to_stop(float thickness)
+{
+    return thickness < 0.03F ? thickness * (1 - thickness * (0.5F - thickness * (1.0F / 6)))
+                             : 1 - native_exp(-thickness);
+}
+
+/* A stretch is one rank's summary of a ray. Its first number is where it starts, or infinity if it is void.
+ * This moves *rank, which starts at -1, to the next stretch along the ray. False if there is none. */
+INLINE bool next_stretch(global const float *starts, size_t stride, int ranks, int *rank)
+{
+    const float last = *rank < 0 ? -INFINITY : starts[*rank * stride];
+    const int last_rank = *rank;
+    float nearest = INFINITY;
+    for (int other = 0; other < ranks; other++) {
+        const float start = starts[other * stride];
+        if ((start > last || (start == last && other > last_rank)) && start < nearest) {
+            nearest = start;
+            *rank = other;
+        }
+    }
+    return nearest < INFINITY;
+}
+
+#define FOR_EACH_STRETCH(rank, inbox, share, own)                                                            \
+    for (int rank = -1; next_stretch((global const float *)((inbox) + (own)),                                \
+                                     (share).count * (sizeof *(inbox) / 4), (share).ranks, &rank);)
+
+#endif

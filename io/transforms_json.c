@@ -2,6 +2,7 @@
 #include "io/dataset_formats.h"
 #include "io/folders.h"
 #include "io/json_file.h"
+#include "io/words.h"
 
 #include <string.h>
 
@@ -17,17 +18,20 @@ static json_object *member(const frame *from, const char *key)
     return own ? own : shoal_json_member(from->top, key);
 }
 
-static double to_number(frame *from, const char *key, const json_object *value)
+static double to_number(frame *from, const char *key, json_object *value)
 {
     double number = 0;
-    if (!(shoal_json_number(value, &number) && isfinite(number)) && !from->not_a_number)
-        from->not_a_number = key;
+    char *quoted =
+        json_object_is_type(value, json_type_string) ? (char *)json_object_get_string(value) : NULL;
+    const bool is_number = quoted ? shoal_words_leading_numbers(&quoted, &number, 1) == 1 && !*quoted
+                                  : shoal_json_number(value, &number);
+    if (!(is_number && isfinite(number)) && !from->not_a_number) from->not_a_number = key;
     return number;
 }
 
 static double number_or(frame *from, const char *key, double absent)
 {
-    const json_object *value = member(from, key);
+    json_object *value = member(from, key);
     return value ? to_number(from, key, value) : absent;
 }
 
@@ -50,7 +54,7 @@ static shoal_status check_model(const frame *from, const char *model, shoal_erro
     static const char *const other_lenses[] = {"ftheta_p0",       "ftheta_p1",    "latlong",
                                                "equirectangular", "orthographic", "rolling_shutter"};
     if (!is_among(model, models)) {
-        shoal_error_set(err, "the camera model %.80s is not supported; undistort the images, or use one of",
+        shoal_error_set(err, "the camera model '%.80s' is not supported; undistort the images, or use one of",
                         model);
         for (const char *const *name = models; *name; name++) shoal_error_append(err, " %s", *name);
         return SHOAL_EINPUT;
@@ -104,7 +108,9 @@ static shoal_status read_lens(frame *from, shoal_entry *entry, shoal_error *err)
     if (status || from->not_a_number) return status;
     if (lens->fx == 0 && lens->fy == 0 && entry->fx_in_widths == 0 && entry->fy_in_heights == 0)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "it needs fl_x in pixels, or camera_angle_x in radians");
-    return width == 0 && height == 0 ? SHOAL_OK : shoal_lens_set_size(lens, width, height, err);
+    if ((width == 0) != (height == 0))
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "it needs both w and h, or neither");
+    return width == 0 ? SHOAL_OK : shoal_lens_set_size(lens, width, height, err);
 }
 
 /* The matrix takes the camera's frame to the world, and has y up and z backwards. It may carry a scale. */

@@ -85,6 +85,17 @@ static bool is_camera(const char *name)
            !strcasestr(name, "licen");
 }
 
+/* Tells a folder of cameras from one that merely holds some notes. */
+static bool any_starts_with_numbers(const shoal_names *files, shoal_error *err)
+{
+    reading state = {0};
+    for (size_t i = 0; state.count < 3 && i < files->count; i++) {
+        state.count = 0;
+        shoal_words_read(files->paths[i], read_line, &state, err);
+    }
+    return state.count >= 3;
+}
+
 shoal_status shoal_vxl_list(const char *path, shoal_listing *listing, shoal_error *err)
 {
     static const char *const places[] = {"vxl_cams", "cams_krt", "cams", "cameras", ""};
@@ -92,7 +103,8 @@ shoal_status shoal_vxl_list(const char *path, shoal_listing *listing, shoal_erro
     for (size_t i = 0; !listing->dataset->format && i < SHOAL_LEN(places); i++) {
         const shoal_path folder = shoal_path_join(path, places[i]);
         shoal_names cameras = shoal_folder_list(folder.text, is_camera);
-        if (cameras.count > 0) status = read_cameras(folder.text, &cameras, listing, err);
+        if (cameras.count > 0 && (*places[i] || any_starts_with_numbers(&cameras, err)))
+            status = read_cameras(folder.text, &cameras, listing, err);
         shoal_names_free(&cameras);
     }
     return status;

@@ -4,16 +4,16 @@
 
 enum { LONGEST_SIDE = 1920 };
 
-/* The normal of the plane in which the cameras stand, if they go round the subject in one. */
-static bool find_ring(const shoal_camera *cameras, size_t count, shoal_vec3 *normal)
+static void add_to_scatter(shoal_vec3 scatter[3], shoal_vec3 vector)
 {
-    shoal_vec3 mean = {0}, scatter[3] = {0}, adjugate[3];
-    for (size_t i = 0; i < count; i++) mean = shoal_vec3_step(mean, 1 / (double)count, cameras[i].centre);
-    for (size_t i = 0; i < count; i++) {
-        const shoal_vec3 offset = shoal_vec3_minus(cameras[i].centre, mean);
-        for (int r = 0; r < 3; r++) scatter[r] = shoal_vec3_step(scatter[r], offset.at[r], offset);
-    }
+    for (int r = 0; r < 3; r++) scatter[r] = shoal_vec3_step(scatter[r], vector.at[r], vector);
+}
+
+/* The normal of the plane in which some vectors lie, if they spread over one widely enough. */
+static bool find_plane(const shoal_vec3 scatter[3], double least_spread, shoal_vec3 *normal)
+{
     /* The adjugate of a flat scatter has every row along the normal. */
+    shoal_vec3 adjugate[3];
     shoal_vec3_adjugate(scatter, adjugate);
     int best = 0;
     for (int r = 1; r < 3; r++)
@@ -22,17 +22,23 @@ static bool find_ring(const shoal_camera *cameras, size_t count, shoal_vec3 *nor
     const double total = scatter[0].at[0] + scatter[1].at[1] + scatter[2].at[2];
     const double area = shoal_vec3_dot(*normal, shoal_vec3_transform(adjugate, *normal));
     const double thickness = shoal_vec3_dot(*normal, shoal_vec3_transform(scatter, *normal));
-    double facing = 0;
-    for (size_t i = 0; i < count; i++)
-        facing += fabs(shoal_vec3_dot(*normal, cameras[i].axes[2])) / (double)count;
-    return area > 0.05 * total * total && thickness < 0.01 * total && facing < 0.85;
+    return area > least_spread * total * total && thickness < 0.01 * total;
 }
 
+/* Up is across the ring in which the cameras stand, or across their horizons, or else their own mean. */
 static shoal_vec3 find_up(const shoal_camera *cameras, size_t count)
 {
-    shoal_vec3 up = {0}, normal;
-    for (size_t i = 0; i < count; i++) up = shoal_vec3_step(up, -1 / (double)count, cameras[i].axes[1]);
-    if (find_ring(cameras, count, &normal))
+    shoal_vec3 middle = {0}, up = {0}, places[3] = {0}, horizons[3] = {0}, gazes[3] = {0}, normal;
+    for (size_t i = 0; i < count; i++) middle = shoal_vec3_step(middle, 1 / (double)count, cameras[i].centre);
+    for (size_t i = 0; i < count; i++) {
+        add_to_scatter(places, shoal_vec3_minus(cameras[i].centre, middle));
+        add_to_scatter(horizons, cameras[i].axes[0]);
+        add_to_scatter(gazes, cameras[i].axes[2]);
+        up = shoal_vec3_step(up, -1 / (double)count, cameras[i].axes[1]);
+    }
+    const bool is_ring = find_plane(places, 0.05, &normal) &&
+                         shoal_vec3_dot(normal, shoal_vec3_transform(gazes, normal)) < 0.7 * (double)count;
+    if (is_ring || (find_plane(horizons, 0.02, &normal) && fabs(shoal_vec3_dot(up, normal)) > 0.5))
         return shoal_vec3_scale(shoal_vec3_dot(up, normal) < -0.1 ? -1 : 1, normal);
     return shoal_vec3_length(up) > 0.1 ? shoal_vec3_unit(up) : shoal_vec3_scale(-1, cameras[0].axes[1]);
 }

@@ -5,7 +5,14 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const shoal_exporter *const exporters[] = {&shoal_track_exporter};
+static const shoal_exporter *const exporters[] = {&shoal_track_exporter, &shoal_scene_exporter};
+
+static const shoal_export_settings defaults;
+
+static const shoal_option options[] = {{"points", NULL, SHOAL_OPTION_FLAG,
+                                        offsetof(shoal_export_settings, points),
+                                        "of a scene: its points alone, without triangles"},
+                                       {0}};
 
 static shoal_status check_output(const shoal_call *call, shoal_error *err)
 {
@@ -84,11 +91,14 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
 
 const shoal_command shoal_export_command = {
     .name = "export",
-    .usage = "FILE.h5 -o OUT.csv",
-    .summary = "Write a result in another format.\n"
+    .usage = "FILE.h5 -o OUT.csv|OUT.ply",
+    .summary = "Write a result in another format: particles as CSV, or a scene as a coloured mesh.\n"
                "For a run that has not finished, this reads its latest checkpoint.",
     .example = "shoal export run.h5 -o particles.csv",
     .operand_count = 1,
-    .traits = SHOAL_WRITES,
+    .traits = SHOAL_WRITES | SHOAL_USES_DEVICE,
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
     .run = run,
 };

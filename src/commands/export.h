@@ -24,6 +24,6 @@ typedef struct {
                           shoal_error *err);
 } shoal_exporter;
 
-extern const shoal_exporter shoal_track_exporter;
+extern const shoal_exporter shoal_track_exporter, shoal_scene_exporter;
 
 #endif

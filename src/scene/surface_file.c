@@ -1,0 +1,99 @@
+#include "scene/surface_file.h"
+
+#include "scene/surface_net.h"
+
+#include <float.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    const shoal_surface *surface;
+    shoal_ply *ply;
+    shoal_net net;
+    shoal_surface_point *sent, *received;
+    uint64_t *sends, *receives;
+} writer;
+
+/* Floats suit every viewer, but map coordinates need more digits. */
+static bool needs_doubles(const shoal_frame *frame)
+{
+    const double farthest = fmax(shoal_vec3_length(frame->box.low), shoal_vec3_length(frame->box.high));
+    return farthest * FLT_EPSILON > 0.01 * frame->cell_size;
+}
+
+static shoal_status begin(writer *out, const char *path, uint64_t total, shoal_error *err)
+{
+    const shoal_team *team = out->surface->scene->team;
+    out->sent = calloc(SHOAL_SURFACE_BATCH, sizeof *out->sent);
+    out->received = calloc(SHOAL_SURFACE_BATCH, sizeof *out->received);
+    out->sends = calloc((size_t)team->size, sizeof *out->sends);
+    out->receives = calloc((size_t)team->size, sizeof *out->receives);
+    if (!out->sent || !out->received || !out->sends || !out->receives)
+        return SHOAL_NO_MEMORY(err, "the points");
+    if (team->rank != 0) return SHOAL_OK;
+    if (out->ply->has_faces && total > INT32_MAX)
+        return SHOAL_FAIL(
+            err, SHOAL_EINPUT,
+            "the surface has %" PRIu64 " points, more than a PLY mesh can number; give --points", total);
+    const shoal_status status = out->ply->has_faces ? shoal_net_open(total, &out->net, err) : SHOAL_OK;
+    return status ? status : shoal_ply_open(path, out->ply, err);
+}
+
+static void write_point(writer *out, const shoal_surface_point *point)
+{
+    const shoal_frame *frame = &out->surface->scene->frame;
+    shoal_ply_point written = {.probability = point->probability, .views = point->views};
+    for (int i = 0; i < 3; i++)
+        written.position.at[i] =
+            frame->origin.at[i] + frame->cell_size * (point->at[i] + (double)point->offset[i]);
+    memcpy(written.normal, point->normal, sizeof written.normal);
+    memcpy(written.colour, point->colour, sizeof written.colour);
+    shoal_ply_add_point(out->ply, &written);
+    if (out->ply->has_faces) shoal_net_add(&out->net, point);
+}
+
+static shoal_status write_points_of(writer *out, int rank, shoal_error *err)
+{
+    const shoal_team *team = out->surface->scene->team;
+    const uint64_t count = shoal_team_sum(team, team->rank == rank ? out->surface->count : 0);
+    for (shoal_range batch = {0}; batch.first < count; batch.first += batch.count) {
+        batch.count = shoal_min(SHOAL_SURFACE_BATCH, count - batch.first);
+        shoal_status status =
+            team->rank == rank ? shoal_surface_read(out->surface, batch, out->sent, err) : SHOAL_OK;
+        if ((status = shoal_team_agree(team, status, err))) return status;
+        out->sends[0] = team->rank == rank ? batch.count : 0;
+        out->receives[rank] = team->rank == 0 ? batch.count : 0;
+        shoal_team_exchange(team, sizeof *out->sent, out->sent, out->sends, out->received, out->receives);
+        for (uint64_t i = 0; i < out->receives[rank]; i++) write_point(out, &out->received[i]);
+    }
+    out->receives[rank] = 0;
+    return SHOAL_OK;
+}
+
+static void write_triangles(const shoal_net *net, shoal_ply *ply)
+{
+    uint32_t triangles[SHOAL_NET_MOST_TRIANGLES][3];
+    for (uint32_t point = 0; point < net->count; point++) {
+        const size_t count = shoal_net_triangles(net, point, triangles);
+        for (size_t i = 0; i < count; i++) shoal_ply_add_triangle(ply, triangles[i]);
+    }
+}
+
+shoal_status shoal_surface_write(const shoal_surface *surface, const char *path, bool with_faces,
+                                 shoal_ply *ply, shoal_error *err)
+{
+    const shoal_team *team = surface->scene->team;
+    writer out = {surface, ply};
+    *ply = (shoal_ply){needs_doubles(&surface->scene->frame), with_faces};
+    shoal_status status =
+        shoal_team_agree(team, begin(&out, path, shoal_team_sum(team, surface->count), err), err);
+    for (int rank = 0; !status && rank < team->size; rank++) status = write_points_of(&out, rank, err);
+    if (!status) write_triangles(&out.net, ply);
+    shoal_net_free(&out.net);
+    free(out.sent);
+    free(out.received);
+    free(out.sends);
+    free(out.receives);
+    return shoal_team_agree(team, shoal_ply_close(ply, status, err), err);
+}

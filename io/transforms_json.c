@@ -153,10 +153,10 @@ static shoal_status read_frame(frame *from, size_t index, const char *folder, sh
 {
     shoal_path name = path_of(from, "file_path");
     if (!*name.text) name = shoal_path_format("%06zu", index);
-    shoal_path image = shoal_path_join(folder, name.text), mask = path_of(from, "mask_path");
+    const shoal_path stated_mask = path_of(from, "mask_path");
+    shoal_path image = shoal_path_join(folder, name.text), mask = shoal_path_join(folder, stated_mask.text);
     shoal_entry entry = {
-        .view = {.name = name.text, .image = image.text, .mask = *mask.text ? mask.text : NULL}};
-    mask = shoal_path_join(folder, mask.text);
+        .view = {.name = name.text, .image = image.text, .mask = *stated_mask.text ? mask.text : NULL}};
     shoal_status status = read_lens(from, &entry, err);
     if (!status) status = read_pose(from, &entry, err);
     return status ? status : shoal_listing_add(listing, &entry, err);

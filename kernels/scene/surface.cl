@@ -24,7 +24,7 @@ kernel void place_vertices(shoal_grid grid, uint count, global const uint *links
     const size_t item = get_global_id(0), cell = item / 8;
     if (cell >= count || !is_exported(&grid, links[cell], places[cell])) return;
     const ushort4 place = places[cell];
-    const int3 at = convert_int3(place.xyz) + (corner_offset(item % 8) << (int)place.w);
+    const int3 at = convert_int3(place.xyz) + (corner_offset((int)(item % 8)) << (int)place.w);
     const size_t vertex = corners[item];
     atomic_max(spots + 2 * vertex, at.x | (uint)at.y << 16);
     atomic_max(spots + 2 * vertex + 1, at.z | (place.w + 1U) << 16);
@@ -49,7 +49,7 @@ kernel void fuse_view(shoal_eye eye, float cell_size, global const float *depths
     const uint vertex = get_global_id(0);
     if (vertex >= count) return;
     const uint2 spot = spots[vertex];
-    const float3 point = (float3)(spot.x & 0xFFFF, spot.x >> 16, spot.y & 0xFFFF);
+    const float3 point = convert_float3((uint3)(spot.x, spot.x >> 16, spot.y) & 0xFFFFU);
     const float3 offset = point - AS_FLOAT3(eye.centre);
     const float own_depth = dot(offset, AS_FLOAT3(eye.rotation + 6));
     float2 pixel;
@@ -60,7 +60,7 @@ kernel void fuse_view(shoal_eye eye, float cell_size, global const float *depths
     /* The cosine of the surface's tilt. It is near 0 at an edge, where a blend of depths means nothing. */
     const float facing = isnan(found.x) ? 0 : rsqrt(1 + pown(length(found.yz) * eye.lens.fx / found.x, 2));
     const float depth = facing > 0.1F ? found.x : depths[nearest] / cell_size;
-    const float reach = REACH * (1 << ((spot.y >> 16) - 1));
+    const float reach = REACH * (float)(1 << ((spot.y >> 16) - 1));
     const float ahead = isnan(depth) ? INFINITY : (depth / own_depth - 1) * length(offset) / reach;
     const float distance = ahead * max(facing, 0.4F);
     if (distance <= -1) return;
@@ -139,7 +139,7 @@ kernel void list_points(uint count, global const ushort4 *places, global const u
         colour += sum.colour;
         density += exp(values[vertex].s0) / 8;
     }
-    const float side = 1 << place.w;
+    const float side = (float)(1 << place.w);
     const float3 offset = side * centre_of_crossings(distances), normal = normalize(slope);
     const uchar4 bytes = convert_uchar4_sat_rte(colour / sightings);
     const shoal_surface_point point = {{place.x, place.y, place.z},

@@ -17,22 +17,19 @@ typedef struct {
     size_t offset;
 } column;
 
-#define COLUMN(member, unit, description)                                                                    \
+#define COLUMN(member, width, unit, description)                                                             \
     {                                                                                                        \
-        {                                                                                                    \
-            "views", #member,     SHOAL_FLOAT64,                                                             \
-            unit,    description, sizeof((view_row *)0)->member / sizeof(double)},                           \
-            offsetof(view_row, member)                                                                       \
+        {"views", #member, SHOAL_FLOAT64, unit, description, width}, offsetof(view_row, member)              \
     }
 
 static const column columns[] = {
-    COLUMN(size, "pixel", "width and height"),
-    COLUMN(pinhole, "pixel", "fx, fy, cx, cy and skew; the first pixel's centre is (0.5, 0.5)"),
-    COLUMN(distortion, "1",
+    COLUMN(size, 2, "pixel", "width and height"),
+    COLUMN(pinhole, 5, "pixel", "fx, fy, cx, cy and skew; the first pixel's centre is (0.5, 0.5)"),
+    COLUMN(distortion, 11, "1",
            "four radial terms, three of their divisor, two tangential and two of a thin prism"),
-    COLUMN(fisheye, "1", "1 if distortion acts on the angle from the axis, 0 if on its tangent"),
-    COLUMN(rotation, "1", "world to camera, by rows: right, down, forward"),
-    COLUMN(centre, "user", "where the camera stands"),
+    COLUMN(fisheye, 1, "1", "1 if distortion acts on the angle from the axis, 0 if on its tangent"),
+    COLUMN(rotation, 9, "1", "world to camera, by rows: right, down, forward"),
+    COLUMN(centre, 3, "world", "where the camera stands"),
 };
 static const shoal_field name_field = {"views", "name", SHOAL_TEXT, "1", "of the image"};
 static const shoal_field fingerprint_field = {"views", "fingerprint", SHOAL_INT64, "1",
@@ -143,12 +140,13 @@ shoal_status shoal_view_list_write(const shoal_view_list *views, const shoal_tea
 
 static shoal_status read_numbers(shoal_store *store, size_t count, view_row *rows, shoal_error *err)
 {
-    char *values = calloc(count + 1, sizeof *rows);
+    void *values = calloc(count + 1, sizeof *rows);
     shoal_status status = values ? SHOAL_OK : SHOAL_NO_MEMORY(err, "the views");
     for (const column *next = columns; !status && next < columns + SHOAL_LEN(columns); next++) {
         const size_t size = shoal_field_row_bytes(&next->field);
         status = shoal_store_read(store, &next->field, (shoal_range){0, count}, values, err);
-        for (size_t i = 0; i < count; i++) memcpy((char *)&rows[i] + next->offset, values + i * size, size);
+        for (size_t i = 0; i < count; i++)
+            memcpy((char *)&rows[i] + next->offset, (char *)values + i * size, size);
     }
     for (size_t i = 0; !status && i < count; i++)
         status = shoal_picture_check_size(rows[i].size[0], rows[i].size[1], err);

@@ -104,7 +104,7 @@ TEST(a_fisheye_sees_behind_itself_and_nothing_in_its_corners)
     assert_true(shoal_lens_ray(&lens, 900, 500, ray));
     assert_near(ray[2], cos(2), 1e-6);
     assert_true(shoal_lens_project(&lens, ray, pixel));
-    assert_near(pixel[0], 900, 1e-3);
+    assert_near(pixel[0], 900.0, 1e-3);
     assert_false(shoal_lens_ray(&lens, 0, 0, ray));
 }
 

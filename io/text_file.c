@@ -8,7 +8,8 @@
 #include <string.h>
 #include <zlib.h>
 
-enum { LONGEST_LINE = 1 << 20, READ_AHEAD = 1 << 18 };
+/* COLMAP puts all the keypoints of an image on one line. */
+enum { LONGEST_LINE = 1 << 25, READ_AHEAD = 1 << 18 };
 
 struct shoal_text_file {
     gzFile stream;

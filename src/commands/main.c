@@ -5,7 +5,8 @@
 #include <stdio.h>
 #include <string.h>
 
-static const shoal_command *const commands[] = {&shoal_track_command, &shoal_info_command,
+static const shoal_command *const commands[] = {&shoal_track_command,  &shoal_reconstruct_command,
+                                                &shoal_render_command, &shoal_info_command,
                                                 &shoal_export_command, &shoal_devices_command};
 
 static const shoal_command *find_command(const char *name)

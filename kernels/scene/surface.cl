@@ -3,7 +3,7 @@
 #include "scene/surface_point.h"
 
 /* In sides of a vertex's leaves. A view says nothing of what lies farther behind its surface than this. */
-#define REACH 4.0F
+#define REACH 3.0F
 
 /* What the views say of a vertex. Votes carry a distance, and sightings of a nearby surface a colour. */
 typedef struct {

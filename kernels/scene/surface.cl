@@ -3,7 +3,9 @@
 #include "scene/surface_point.h"
 
 /* In sides of a vertex's leaves. A view says nothing of what lies farther behind its surface than this. */
-#define REACH 3.0F
+#define REACH 4.0F
+/* A view witnesses a vertex whose distance is below this part of the reach. */
+#define CLOSE 0.3F
 
 /* What the views say of a vertex. Votes carry a distance, and sightings of a nearby surface a colour. */
 typedef struct {
@@ -71,7 +73,7 @@ kernel void fuse_view(shoal_eye eye, float cell_size, global const float *depths
     sum.votes += weight;
     if (distance < 1) {
         const float closeness = weight * pown(1 - fabs(distance), 4);
-        sum.witnesses++;
+        if (fabs(distance) < CLOSE) sum.witnesses++;
         sum.sightings += closeness;
         sum.colour += closeness * convert_float4(colours[nearest]);
     }

@@ -22,7 +22,7 @@ find_package(OpenCL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg lapacke)
 find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
 
 # The kernels, embedded.

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #define STATE_PREFIX "state-"
+#define SEGMENT_PREFIX "history-"
 #define TEMPORARY_PREFIX "writing-"
 
 shoal_path shoal_partial_folder(const char *output)
@@ -23,6 +24,11 @@ shoal_path shoal_partial_folder(const char *output)
 shoal_path shoal_partial_state(const char *folder, uint64_t step)
 {
     return shoal_path_format("%s/" STATE_PREFIX "%012" PRIu64 ".h5", folder, step);
+}
+
+shoal_path shoal_partial_segment(const char *folder, uint64_t first_step)
+{
+    return shoal_path_format("%s/" SEGMENT_PREFIX "%012" PRIu64 ".h5", folder, first_step);
 }
 
 shoal_path shoal_partial_temporary(const char *folder)
@@ -120,10 +126,22 @@ void shoal_partial_drop_states(const char *folder, shoal_range steps)
             unlink(shoal_partial_state(folder, states.steps[i]).text);
 }
 
+void shoal_partial_drop_segments(const char *folder, uint64_t from_step)
+{
+    DIR *listing = opendir(folder);
+    if (!listing) return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (fnmatch(SEGMENT_PREFIX "[0-9]*.h5", entry->d_name, 0) == 0 &&
+            strtoull(entry->d_name + strlen(SEGMENT_PREFIX), NULL, 10) >= from_step)
+            unlinkat(dirfd(listing), entry->d_name, 0);
+    closedir(listing);
+}
+
 void shoal_partial_release(const char *folder, int *lock)
 {
     if (*lock < 0) return;
     drop_temporaries(folder);
+    if (shoal_partial_list(folder).count == 0) shoal_partial_drop_segments(folder, 0);
     unlink(lock_path(folder).text);
     close(*lock); /* before rmdir: NFS keeps an open file under another name */
     rmdir(folder);
@@ -157,4 +175,21 @@ shoal_status shoal_partial_open_run(const char *path, shoal_store **store, shoal
         status = open_sound(opened->text, store, record, err);
     }
     return status;
+}
+
+shoal_status shoal_partial_write(const shoal_team *team, const char *folder, const shoal_record *record,
+                                 shoal_contents contents, const char *path, shoal_error *err)
+{
+    shoal_store *store;
+    shoal_path temporary = shoal_partial_temporary(folder);
+    shoal_team_broadcast(team, &temporary, sizeof temporary);
+    shoal_status status = shoal_store_create(team, temporary.text, &store, err);
+    if (!status) {
+        shoal_record_write(store, record);
+        status = contents.write(contents.source, store, err);
+    }
+    shoal_store_close(&store);
+    if ((status = shoal_team_agree(team, status, err))) return status; /* and now every rank has closed it */
+    return shoal_team_agree(team, team->rank == 0 ? shoal_file_publish(temporary.text, path, err) : SHOAL_OK,
+                            err);
 }

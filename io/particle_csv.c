@@ -1,7 +1,6 @@
 #include "io/particle_csv.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static const char *const labels[] = {"",  "particle", "particle_id", "id",    "index",   "n",    "turn",
@@ -97,37 +96,5 @@ shoal_status shoal_particle_csv_read(shoal_table *table, shoal_range rows, shoal
                 status = check_species(table, column, err);
         }
     }
-    return status;
-}
-
-static void write_rows(const shoal_particle_block *block, shoal_range rows, FILE *stream)
-{
-    for (uint64_t row = 0; row < rows.count; row++) {
-        fprintf(stream, "%" PRIu64, rows.first + row);
-        for (size_t field = 0; field < SHOAL_PARTICLE_COLUMNS; field++) {
-            const shoal_cell cell = block->columns[field][row];
-            if (shoal_particle_fields[field].type == SHOAL_INT64)
-                fprintf(stream, ",%" PRId64, cell.integer);
-            else
-                fprintf(stream, ",%.16e", cell.real);
-        }
-        fputc('\n', stream);
-    }
-}
-
-shoal_status shoal_particle_csv_write(shoal_store *store, FILE *stream, uint64_t *count, shoal_error *err)
-{
-    shoal_particle_block *block = malloc(sizeof *block);
-    shoal_status status =
-        block ? shoal_particles_count(store, count, err) : SHOAL_NO_MEMORY(err, "particles");
-    fputs("particle", stream);
-    for (size_t field = 0; field < SHOAL_PARTICLE_COLUMNS; field++)
-        fprintf(stream, ",%s", shoal_particle_fields[field].name);
-    fputc('\n', stream);
-    for (uint64_t first = 0; !status && first < *count && !ferror(stream); first += SHOAL_BLOCK_ROWS) {
-        const shoal_range rows = {first, shoal_min(*count - first, SHOAL_BLOCK_ROWS)};
-        if (!(status = shoal_particles_read(store, rows, block, err))) write_rows(block, rows, stream);
-    }
-    free(block);
     return status;
 }

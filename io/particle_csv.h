@@ -5,16 +5,11 @@
 #include "io/particles.h"
 #include "io/table.h"
 
-#include <stdio.h>
-
 /* Refuses a header that may mean something other than it would be read as. Close *table whatever this
  * returns. */
 shoal_status shoal_particle_csv_open(const char *path, shoal_table **table, shoal_error *err);
 /* Sets only the columns that the table has. */
 shoal_status shoal_particle_csv_read(shoal_table *table, shoal_range rows, shoal_particle_block *block,
                                      shoal_error *err);
-
-/* Writes every particle of a stored run, at 17 digits. The caller checks the stream for errors. */
-shoal_status shoal_particle_csv_write(shoal_store *store, FILE *stream, uint64_t *count, shoal_error *err);
 
 #endif

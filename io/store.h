@@ -33,6 +33,8 @@ typedef struct {
 
 /* Local. */
 size_t shoal_field_row_bytes(const shoal_field *field);
+/* Local. The length of the second axis, or 1 if there is none. */
+uint64_t shoal_field_breadth(const shoal_field *field);
 
 /* Writing is Collective, and every rank passes the same values but for the rows and their values. Space is
  * reserved first. A write that fails all the same ends the job, since HDF5 may be holding the other ranks. */
@@ -42,6 +44,16 @@ void shoal_store_put_text(shoal_store *store, const char *name, const char *text
 void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count);
 shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
                                const void *values, shoal_error *err);
+
+/* Some rows of a column, and a stretch of its second axis. One without that axis has a stretch of 1. */
+typedef struct {
+    shoal_range rows, across;
+} shoal_block;
+
+/* The two halves of shoal_store_write, for a column that is written a block at a time. */
+shoal_status shoal_store_add(shoal_store *store, const shoal_field *field, uint64_t total, shoal_error *err);
+void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal_block block,
+                             const void *values);
 
 /* Collective for a store that was created, else Local. Accepts a NULL handle and leaves one behind. */
 void shoal_store_close(shoal_store **store);
@@ -67,6 +79,8 @@ shoal_status shoal_store_find(shoal_store *store, const shoal_field *field, shoa
 /* Fails unless the stored rows are as wide as the field's. */
 shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows, void *values,
                               shoal_error *err);
+shoal_status shoal_store_read_block(shoal_store *store, const shoal_field *field, shoal_block block,
+                                    void *values, shoal_error *err);
 
 /* Appends a shoal_column for each column in the file. The caller frees the vector. */
 shoal_status shoal_store_list(shoal_store *store, shoal_vector *columns, shoal_error *err);

@@ -25,19 +25,31 @@ hid_t shoal_hdf5_type(const shoal_field *field)
     return type;
 }
 
-hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows)
+static bool has_second_axis(const shoal_field *field)
 {
-    const bool has_second_axis = field->width > 0 && field->type != SHOAL_TEXT;
-    return H5Screate_simple(has_second_axis ? 2 : 1, (hsize_t[]){rows, field->width}, NULL);
+    return field->width > 0 && field->type != SHOAL_TEXT;
 }
 
-shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_range rows)
+uint64_t shoal_field_breadth(const shoal_field *field)
 {
-    const shoal_selection selection = {shoal_hdf5_type(field), H5Dget_space(dataset),
-                                       shoal_hdf5_space(field, rows.count)};
-    if (rows.count > 0)
-        H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET, (hsize_t[]){rows.first, 0}, NULL,
-                            (hsize_t[]){rows.count, field->width}, NULL);
+    return has_second_axis(field) ? field->width : 1;
+}
+
+hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows, uint64_t across)
+{
+    return H5Screate_simple(has_second_axis(field) ? 2 : 1, (hsize_t[]){rows, across}, NULL);
+}
+
+shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_block block)
+{
+    const bool is_empty = block.rows.count == 0 || block.across.count == 0;
+    const shoal_selection selection = {
+        shoal_hdf5_type(field), H5Dget_space(dataset),
+        shoal_hdf5_space(field, is_empty ? 0 : block.rows.count, block.across.count)};
+    if (!is_empty)
+        H5Sselect_hyperslab(selection.in_file, H5S_SELECT_SET,
+                            (hsize_t[]){block.rows.first, block.across.first}, NULL,
+                            (hsize_t[]){block.rows.count, block.across.count}, NULL);
     else
         H5Sselect_none(selection.in_file);
     return selection;

@@ -29,15 +29,15 @@ static inline shoal_path shoal_hdf5_path(const shoal_field *field)
 
 /* The caller closes it. */
 hid_t shoal_hdf5_type(const shoal_field *field);
-/* Of so many rows of the field. The caller closes it. */
-hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows);
+/* Of so many rows and so much of the second axis. The caller closes it. */
+hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows, uint64_t across);
 
-/* Some rows of a column, and as many in memory. Release it with shoal_hdf5_unselect. */
+/* A block of a column, and one like it in memory. Release it with shoal_hdf5_unselect. */
 typedef struct {
     hid_t type, in_file, in_memory;
 } shoal_selection;
 
-shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_range rows);
+shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_block block);
 void shoal_hdf5_unselect(shoal_selection selection);
 
 /* Flushes and closes a store that was created. */

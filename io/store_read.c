@@ -119,11 +119,11 @@ shoal_status shoal_store_find(shoal_store *store, const shoal_field *field, shoa
     return SHOAL_FAIL(err, SHOAL_EINPUT, "its column %s is missing or damaged", column->path);
 }
 
-static shoal_status read_rows(hid_t file, const char *path, const shoal_field *field, shoal_range rows,
-                              void *values, shoal_error *err)
+static shoal_status read_block(hid_t file, const char *path, const shoal_field *field, shoal_block block,
+                               void *values, shoal_error *err)
 {
     const hid_t dataset = H5Dopen2(file, path, H5P_DEFAULT);
-    const shoal_selection selection = shoal_hdf5_select(dataset, field, rows);
+    const shoal_selection selection = shoal_hdf5_select(dataset, field, block);
     const herr_t result =
         H5Dread(dataset, selection.type, selection.in_memory, selection.in_file, H5P_DEFAULT, values);
     shoal_hdf5_unselect(selection);
@@ -132,15 +132,22 @@ static shoal_status read_rows(hid_t file, const char *path, const shoal_field *f
     return SHOAL_FAIL(err, SHOAL_EINPUT, "it is damaged: %s cannot be read or fails its checksum", path);
 }
 
-shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows, void *values,
-                              shoal_error *err)
+shoal_status shoal_store_read_block(shoal_store *store, const shoal_field *field, shoal_block block,
+                                    void *values, shoal_error *err)
 {
     shoal_column column;
     const shoal_status status = shoal_store_find(store, field, &column, err);
     if (status) return status;
     if (column.width != field->width)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "its column %s has the wrong shape", column.path);
-    return read_rows(store->file, column.path, field, rows, values, err);
+    return read_block(store->file, column.path, field, block, values, err);
+}
+
+shoal_status shoal_store_read(shoal_store *store, const shoal_field *field, shoal_range rows, void *values,
+                              shoal_error *err)
+{
+    return shoal_store_read_block(store, field, (shoal_block){rows, {0, shoal_field_breadth(field)}}, values,
+                                  err);
 }
 
 static herr_t note_column(hid_t file, const char *name, const H5L_info_t *link, void *columns)
@@ -163,12 +170,13 @@ static shoal_status verify_rows(hid_t file, const shoal_column *column, shoal_ra
 {
     const shoal_field field = {.type = column->type, .width = column->width};
     const size_t row_bytes = shoal_field_row_bytes(&field);
-    const uint64_t rows_a_read = 16 * shoal_divide_up(SHOAL_CHUNK_BYTES, shoal_max(1, row_bytes));
+    const uint64_t rows_a_read = shoal_divide_up(UINT64_C(16) * SHOAL_CHUNK_BYTES, shoal_max(1, row_bytes));
     void *values = calloc(rows_a_read, row_bytes);
     shoal_status status = values ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a column");
     for (uint64_t done = 0; !status && done < rows.count; done += rows_a_read) {
         const shoal_range part = {rows.first + done, shoal_min(rows.count - done, rows_a_read)};
-        status = read_rows(file, column->path, &field, part, values, err);
+        status = read_block(file, column->path, &field, (shoal_block){part, {0, shoal_field_breadth(&field)}},
+                            values, err);
     }
     free(values);
     return status;

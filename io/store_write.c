@@ -99,14 +99,15 @@ void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count)
     put_attribute(store, store->file, name, H5T_NATIVE_UINT64, &count);
 }
 
-static hid_t create_column(const shoal_store *store, const shoal_field *field, hsize_t total, hsize_t chunk)
+static void create_column(const shoal_store *store, const shoal_field *field, hsize_t total,
+                          const hsize_t *chunk)
 {
     const hid_t links = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
-    const hid_t space = shoal_hdf5_space(field, total), type = shoal_hdf5_type(field);
+    const hid_t space = shoal_hdf5_space(field, total, field->width), type = shoal_hdf5_type(field);
     H5Pset_create_intermediate_group(links, true);
     H5Pset_obj_track_times(layout, false);
     if (total > 0) {
-        H5Pset_chunk(layout, H5Sget_simple_extent_ndims(space), (hsize_t[]){chunk, field->width});
+        H5Pset_chunk(layout, H5Sget_simple_extent_ndims(space), chunk);
         H5Pset_fletcher32(layout);
     }
     const hid_t dataset = require(
@@ -117,36 +118,56 @@ static hid_t create_column(const shoal_store *store, const shoal_field *field, h
     H5Sclose(space);
     H5Pclose(layout);
     H5Pclose(links);
-    return dataset;
+    require(store, H5Dclose(dataset));
 }
 
-shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
-                               const void *values, shoal_error *err)
+/* Equal parts, because the last chunk is stored whole however little it holds. */
+static uint64_t count_parts(uint64_t total, uint64_t bytes_each)
 {
-    const uint64_t row_bytes = shoal_field_row_bytes(field);
-    /* Equal chunks, because the last one is stored whole however little it holds. */
-    const uint64_t chunks =
-        shoal_max(1, shoal_divide_up(total, shoal_divide_up(SHOAL_CHUNK_BYTES, row_bytes)));
-    const uint64_t chunk_rows = shoal_divide_up(total, chunks);
-    const shoal_status status =
-        reserve(store, chunks * (chunk_rows * row_bytes + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
-    if (status) return status;
+    return shoal_max(1, shoal_divide_up(total, shoal_divide_up(SHOAL_CHUNK_BYTES, bytes_each)));
+}
 
-    const hid_t dataset = create_column(store, field, total, chunk_rows),
-                transfer = H5Pcreate(H5P_DATASET_XFER);
+shoal_status shoal_store_add(shoal_store *store, const shoal_field *field, uint64_t total, shoal_error *err)
+{
+    const uint64_t breadth = shoal_field_breadth(field), value_bytes = shoal_field_row_bytes(field) / breadth;
+    const uint64_t strips = count_parts(breadth, value_bytes), across = shoal_divide_up(breadth, strips);
+    const uint64_t bands = count_parts(total, across * value_bytes), rows = shoal_divide_up(total, bands);
+    const shoal_status status = reserve(
+        store, bands * strips * (rows * across * value_bytes + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
+    if (!status) create_column(store, field, total, (hsize_t[]){rows, across});
+    return status;
+}
+
+void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal_block block,
+                             const void *values)
+{
+    const uint64_t row_bytes = shoal_field_row_bytes(field) / shoal_field_breadth(field) * block.across.count;
+    const uint64_t rows = row_bytes ? block.rows.count : 0;
+    const hid_t dataset = require(store, H5Dopen2(store->file, shoal_hdf5_path(field).text, H5P_DEFAULT));
+    const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
     if (store->writers->size > 1) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
-    for (uint64_t done = 0; shoal_team_any(store->writers, done < rows.count);) {
-        const shoal_range round = {rows.first + done,
-                                   shoal_min(rows.count - done, shoal_divide_up(BYTES_A_ROUND, row_bytes))};
-        const shoal_selection selection = shoal_hdf5_select(dataset, field, round);
+    for (uint64_t done = 0; shoal_team_any(store->writers, done < rows);) {
+        const shoal_range round = {
+            block.rows.first + done,
+            shoal_min(rows - done, shoal_divide_up(BYTES_A_ROUND, shoal_max(1, row_bytes)))};
+        const shoal_selection selection =
+            shoal_hdf5_select(dataset, field, (shoal_block){round, block.across});
         require(store, H5Dwrite(dataset, selection.type, selection.in_memory, selection.in_file, transfer,
-                                (const char *)values + done * row_bytes));
+                                round.count ? (const char *)values + done * row_bytes : ""));
         shoal_hdf5_unselect(selection);
         done += round.count;
     }
     H5Pclose(transfer);
     require(store, H5Dclose(dataset));
-    return SHOAL_OK;
+}
+
+shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,
+                               const void *values, shoal_error *err)
+{
+    const shoal_status status = shoal_store_add(store, field, total, err);
+    if (!status)
+        shoal_store_write_block(store, field, (shoal_block){rows, {0, shoal_field_breadth(field)}}, values);
+    return status;
 }
 
 void shoal_hdf5_finish_writing(shoal_store *store)

@@ -58,7 +58,7 @@ int shoal_fields_choice(shoal_fields *fields, const char *name, const shoal_choi
 {
     json_object *value = shoal_fields_take(fields, name);
     double number;
-    char supported[256] = "";
+    char supported[512] = "";
     if (!value) return choices[0].value;
     for (const shoal_choice *choice = choices; choice->name; choice++) {
         if (shoal_json_number(value, &number) ? number == choice->number

@@ -5,7 +5,7 @@
 
 #include "io/json_file.h"
 
-enum { SHOAL_MOST_FIELDS = 48 };
+enum { SHOAL_MOST_FIELDS = 80 };
 
 typedef struct {
     json_object *object;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { MOST_ELEMENTS = 5000000, MOST_PAIRS = 50000000, LONGEST_REPLICA_CHAIN = 1000 };
+enum { MOST_ELEMENTS = 5000000, MOST_PAIRS = 50000000 };
 
 static const double proton_mass = 938272088.16, smallest_global_limit = 1e-9;
 
@@ -147,26 +147,6 @@ static shoal_status name_listed_elements(json_object *owner, json_object *names,
     return SHOAL_OK;
 }
 
-static shoal_status read_named_element(json_object *elements, const char *name, bool exact_drifts,
-                                       shoal_line *line, shoal_error *err)
-{
-    for (int links = 0; links < LONGEST_REPLICA_CHAIN; links++) {
-        json_object *element = name ? shoal_json_member(elements, name) : NULL;
-        const char *class_name = json_object_get_string(shoal_json_member(element, "__class__"));
-        if (!class_name)
-            return SHOAL_FAIL(err, SHOAL_EINPUT, "elements has no '%.80s' with a __class__",
-                              name ? name : "null");
-        if (strcmp(class_name, "Replica") != 0) {
-            const shoal_status status =
-                shoal_xsuite_read_element(element, class_name, exact_drifts, line, err);
-            if (status) shoal_error_prefix(err, "%.80s", class_name);
-            return status;
-        }
-        name = json_object_get_string(shoal_json_member(element, "parent_name"));
-    }
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "its chain of Replica parents goes round in a circle");
-}
-
 static shoal_status read_elements(const layout *file, bool exact_drifts, shoal_line *line, shoal_error *err)
 {
     json_object *names = shoal_json_member(file->line, "element_names");
@@ -175,18 +155,29 @@ static shoal_status read_elements(const layout *file, bool exact_drifts, shoal_l
         return SHOAL_FAIL(err, SHOAL_EINPUT, "the line has %zu elements, but must have 1 to %d", count,
                           MOST_ELEMENTS);
     shoal_status status = name_listed_elements(file->owner, names, err);
+    const shoal_xsuite_elements elements = {shoal_json_member(file->owner, "elements"), exact_drifts};
     for (size_t i = 0; !status && i < count; i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(names, i));
-        status =
-            read_named_element(shoal_json_member(file->owner, "elements"), name, exact_drifts, line, err);
+        status = shoal_xsuite_read_element(elements, name, line, err);
         if (!status && line->pairs.count > MOST_PAIRS)
             status =
                 SHOAL_FAIL(err, SHOAL_EINPUT, "the line is past the limit of %d coefficients", MOST_PAIRS);
         if (status) shoal_error_prefix(err, "element %zu, '%.80s'", i, name ? name : "null");
     }
-    if (line->elements.out_of_memory || line->pairs.out_of_memory)
+    if (line->elements.out_of_memory || line->pairs.out_of_memory || line->names.out_of_memory)
         return SHOAL_NO_MEMORY(err, "the elements");
     return status;
+}
+
+static void measure(shoal_line *line)
+{
+    shoal_element *elements = line->elements.items;
+    long double s = 0;
+    for (size_t i = 0; i < line->elements.count; i++) {
+        elements[i].s = (double)s;
+        s += elements[i].length;
+    }
+    line->length = (double)s;
 }
 
 shoal_status shoal_xsuite_read_line(const char *path, const char *line_name, shoal_line *line,
@@ -203,6 +194,7 @@ shoal_status shoal_xsuite_read_line(const char *path, const char *line_name, sho
     if (!status) status = find_reference(&file, &particle, err);
     if (!status) status = read_reference(particle, &line->reference, err);
     if (!status) status = read_elements(&file, exact_drifts, line, err);
+    if (!status) measure(line);
     if (line_name) line->fingerprint = XXH3_64bits_withSeed(line_name, strlen(line_name), line->fingerprint);
     json_object_put(root);
     return status;

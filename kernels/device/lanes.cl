@@ -81,4 +81,9 @@ INLINE real lane_sin(real angle)
     return as_real(as_whole(FMA(series * square, x, x)) ^ (as_whole(rounded) << 63));
 }
 
+INLINE real lane_cos(real angle)
+{
+    return lane_sin(M_PI_2 - angle);
+}
+
 #endif

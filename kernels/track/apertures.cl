@@ -46,8 +46,7 @@ INLINE mask is_in_polygon(const motion *m, double radius_squared, global const d
 
 INLINE void zeta_box(motion *m, double length, double2 zeta_bounds, double2 pzeta_bounds, constants k)
 {
-    const real slowness = settle(m, length, k);
-    const real pzeta = momentum_squared_excess(m) / FMA(slowness, 1 + m->delta, 1);
+    const real pzeta = pzeta_of(m, settle(m, length, k));
     alarm_unless(m, is_between(m->zeta, zeta_bounds) && is_between(pzeta, pzeta_bounds));
 }
 

@@ -1,4 +1,4 @@
-/* The maps that move a particle. step_kinds.h says what their operands are. */
+/* Drifts, kicks and changes of frame. step_kinds.h says what their operands are. */
 #ifndef SHOAL_MAPS_CL
 #define SHOAL_MAPS_CL
 
@@ -79,6 +79,19 @@ INLINE field next_order(field sum, const motion *m, double2 coefficient)
     return next;
 }
 
+INLINE field polynomial(const motion *m, global const double2 *coefficients, uint count)
+{
+    field sum = {coefficients[0].x, coefficients[0].y};
+    for (uint n = 1; n < count; n++) sum = next_order(sum, m, coefficients[n]);
+    return sum;
+}
+
+/* The real part of sum times x + i y. */
+INLINE real raised_real(field sum, const motion *m)
+{
+    return fma(sum.re, m->x, -sum.im * m->y);
+}
+
 INLINE void shift(motion *m, double2 by)
 {
     m->x -= by.x;
@@ -88,10 +101,10 @@ INLINE void shift(motion *m, double2 by)
     watch(m, m->y);
 }
 
-INLINE void turn_pair(real *u, real *v, double cosine, double sine)
+INLINE void turn_pair(real *u, real *v, real cosine, real sine)
 {
-    const real turned = FMA(cosine, *u, sine * *v);
-    *v = FMA(cosine, *v, -sine * *u);
+    const real turned = fma(cosine, *u, sine * *v);
+    *v = fma(cosine, *v, -sine * *u);
     *u = turned;
 }
 
@@ -112,23 +125,7 @@ INLINE void yaw(motion *m, double cosine, double sine)
     const real reach = m->x / turned_s, path = -sine * reach;
     m->x = reach * slope_s;
     m->y = fma(path, m->slope_y, m->y);
-    m->detour += FMA(0.5, before - position_dot_slope(m), path);
-    watch(m, m->x);
-    watch(m, m->y);
-}
-
-INLINE void cavity(motion *m, double length, double amplitude, double2 wave, constants k)
-{
-    const real momentum = 1 + m->delta;
-    const real energy = settle(m, length, k) * momentum * k.inverse_beta0; /* over p0c */
-    const real gain = amplitude * lane_sin(FMA(-wave.x, m->zeta, wave.y));
-    const real excess = fma(gain, FMA(2, energy, gain), momentum_squared_excess(m));
-    m->delta = excess / (1 + sqrt(1 + excess));
-    m->inverse_momentum = 1 / (1 + m->delta);
-    /* px and py stay as they were. */
-    m->slope_x *= momentum * m->inverse_momentum;
-    m->slope_y *= momentum * m->inverse_momentum;
-    restart_path(m);
+    end_map(m, path, before);
 }
 
 #endif

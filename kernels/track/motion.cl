@@ -51,6 +51,14 @@ INLINE real position_dot_slope(const motion *m)
     return fma(m->x, m->slope_x, m->y * m->slope_y);
 }
 
+/* Ends a map that kept its own account of the path, and began when position_dot_slope was dot_before. */
+INLINE void end_map(motion *m, real extra_path, real dot_before)
+{
+    m->detour += FMA(0.5, dot_before - position_dot_slope(m), extra_path);
+    watch(m, m->x);
+    watch(m, m->y);
+}
+
 INLINE void restart_path(motion *m)
 {
     m->virial = 0;
@@ -75,6 +83,18 @@ INLINE real settle(motion *m, double length, constants k)
     return slowness;
 }
 
+INLINE real pzeta_of(const motion *m, real slowness)
+{
+    return momentum_squared_excess(m) / FMA(slowness, 1 + m->delta, 1);
+}
+
+/* Once zeta is settled. The slopes are left as they were. */
+INLINE void set_momentum(motion *m, real squared_excess)
+{
+    m->delta = squared_excess / (1 + sqrt(1 + squared_excess));
+    m->inverse_momentum = 1 / (1 + m->delta);
+}
+
 INLINE motion start_motion(const volatile coordinates *c, constants k)
 {
     motion m;
@@ -92,15 +112,24 @@ INLINE motion start_motion(const volatile coordinates *c, constants k)
     return m;
 }
 
-/* Where taken, the coordinates of m, whose zeta is settled, replace c. */
+/* Once zeta is settled. */
+INLINE coordinates coordinates_of(const motion *m, constants k)
+{
+    return (coordinates){m->x * k.unit, fma(m->slope_x, m->delta, m->slope_x),
+                         m->y * k.unit, fma(m->slope_y, m->delta, m->slope_y),
+                         m->zeta,       m->delta};
+}
+
+/* Where taken, the coordinates of m replace c. */
 INLINE void take_coordinates(volatile coordinates *c, const motion *m, mask taken, constants k)
 {
-    c->x = taken ? m->x * k.unit : c->x;
-    c->y = taken ? m->y * k.unit : c->y;
-    c->px = taken ? fma(m->slope_x, m->delta, m->slope_x) : c->px;
-    c->py = taken ? fma(m->slope_y, m->delta, m->slope_y) : c->py;
-    c->zeta = taken ? m->zeta : c->zeta;
-    c->delta = taken ? m->delta : c->delta;
+    const coordinates now = coordinates_of(m, k);
+    c->x = taken ? now.x : c->x;
+    c->y = taken ? now.y : c->y;
+    c->px = taken ? now.px : c->px;
+    c->py = taken ? now.py : c->py;
+    c->zeta = taken ? now.zeta : c->zeta;
+    c->delta = taken ? now.delta : c->delta;
 }
 
 #endif

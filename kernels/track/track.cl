@@ -3,7 +3,9 @@
  * With the fast program, a particle that raises its alarm stops as it was before that turn, still owing.
  * With REPLAY, whose program has a verdict after every element that can lose a particle, each does one turn.
  * Every turn starts from the stored coordinates, so it makes no difference where launches begin and end. */
-/* Checked with: -DLANES=1 -DGROUP=2 -DKINDS=~0U -DREPLAY=0 -DWATCH_LIMIT=1 -DPULL_BLOCKS=1 */
+// clang-format off
+/* Checked with: -DLANES=1 -DGROUP=2 -DKINDS=~0UL -DREPLAY=0 -DWATCH_LIMIT=1 -DPULL_BLOCKS=1 -DSEVERAL_LINES=1 */
+// clang-format on
 #include "track/turn.cl"
 
 /* Each holds 8 bytes a slot. */
@@ -11,15 +13,41 @@ typedef struct {
     global long *x, *px, *y, *py, *zeta, *delta, *state, *at_turn, *at_element, *turns_owed;
 } columns;
 
-/* Neighbouring work-items take neighbouring entries of the list. Past its end the slots are -1. */
-INLINE whole find_slots(global const long *list, long count, int member)
+/* A work-group's part of the launch: its number among those of its line, and that line's part of the list. */
+typedef struct {
+    global const long *list;
+    long first, end, number;
+} assignment;
+
+INLINE long count_slots_below(global const long *list, long count, long slot)
 {
-    const long item = (get_group_id(0) * GROUP + member) * get_local_size(0) + get_local_id(0);
-    const whole places = item * LANES + lane_numbers(), listed = places < count ? places : (whole)-1;
-    return list ? (places < count ? load_lanes(list, listed) : listed) : listed;
+    if (!list) return min(slot, count);
+    long low = 0;
+    for (long high = count; low < high;) {
+        const long middle = (low + high) / 2;
+        if (list[middle] < slot)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
 }
 
-INLINE void load(record *r, columns beam, whole slots, long turns)
+/* Neighbouring work-items take neighbouring entries of the list. Past its end the slots are -1. */
+INLINE whole find_slots(assignment own, int member)
+{
+    const long item = (own.number * GROUP + member) * (long)get_local_size(0) + (long)get_local_id(0);
+    const whole places = own.first + item * LANES + lane_numbers();
+    const whole listed = places < own.end ? places : (whole)-1;
+    return own.list ? (places < own.end ? load_lanes(own.list, listed) : listed) : listed;
+}
+
+INLINE long samples_a_turn(shoal_sampling sampling)
+{
+    return sampling.monitors * SHOAL_SAMPLE_COORDINATES * sampling.pitch;
+}
+
+INLINE void load(record *r, columns beam, whole slots, long turns, shoal_sampling sampling)
 {
     r->at.x = as_real(load_lanes(beam.x, slots));
     r->at.px = as_real(load_lanes(beam.px, slots));
@@ -31,14 +59,18 @@ INLINE void load(record *r, columns beam, whole slots, long turns)
     r->state = SHOAL_ALIVE;
     r->at_element = 0;
     r->running = slots >= 0;
+    if (!IS_USED(SHOAL_STEP_MONITOR)) return;
+    const whole column = slots - sampling.first_slot, turn = sampling.turns - r->turns_owed;
+    r->sample = column >= 0 && column < sampling.slots ? turn * samples_a_turn(sampling) + column : (whole)-1;
 }
 
-INLINE void end_turn(record *r, const motion *m, constants k)
+INLINE void end_turn(record *r, const motion *m, shoal_sampling sampling, constants k)
 {
     const mask completed = r->running && !is_alarmed(m);
     take_coordinates(&r->at, m, completed, k);
     r->turns_owed = completed ? r->turns_owed - 1 : r->turns_owed;
     r->running = completed && r->turns_owed > 0;
+    if (IS_USED(SHOAL_STEP_MONITOR)) r->sample += r->sample >= 0 ? (whole)samples_a_turn(sampling) : 0;
 }
 
 INLINE void store(record *r, columns beam, whole slots, long turns, global int *any_owing)
@@ -68,19 +100,29 @@ INLINE bool any_running(record *records)
 kernel void track(global long *x, global long *px, global long *y, global long *py, global long *zeta,
                   global long *delta, global long *state, global long *at_turn, global long *at_element,
                   global long *turns_owed, global const long *list, long count, long turns,
-                  global const uint2 *restrict runs, global const double2 *restrict words, double unit,
-                  double inverse_beta0, double inverse_gamma0_squared, global int *any_owing)
+                  global const uint2 *restrict runs, global const double2 *restrict words,
+                  shoal_line_program line, global const shoal_line_program *lines, long line_count,
+                  global long *samples, shoal_sampling sampling, global int *any_owing)
 {
+    assignment own = {list, 0, count, (long)get_group_id(0)};
+    if (SEVERAL_LINES) { /* the list is then in the order of the slots */
+        const long groups_a_line = (long)get_num_groups(0) / line_count;
+        if (own.number >= groups_a_line * line_count) return;
+        line = lines[own.number / groups_a_line];
+        own = (assignment){list, count_slots_below(list, count, line.first_slot),
+                           count_slots_below(list, count, line.end_slot), own.number % groups_a_line};
+    }
     const columns beam = {x, px, y, py, zeta, delta, state, at_turn, at_element, turns_owed};
-    const constants k = {unit, inverse_beta0, inverse_gamma0_squared};
+    const constants k = {line.unit, line.inverse_beta0, line.inverse_gamma0_squared};
     record records[GROUP];
-    FOR_GROUP(load(&records[i], beam, find_slots(list, count, i), turns))
+    FOR_GROUP(load(&records[i], beam, find_slots(own, i), turns, sampling))
     while (any_running(records)) {
         motion group[GROUP];
         FOR_GROUP(group[i] = start_motion(&records[i].at, k))
-        run_turn(group, records, runs, words, k);
-        FOR_GROUP(end_turn(&records[i], &group[i], k))
+        run_turn(group, records, runs + line.first_run, words + line.first_word,
+                 (sample_store){samples, sampling.pitch}, k);
+        FOR_GROUP(end_turn(&records[i], &group[i], sampling, k))
         if (REPLAY) break;
     }
-    FOR_GROUP(store(&records[i], beam, find_slots(list, count, i), turns, any_owing))
+    FOR_GROUP(store(&records[i], beam, find_slots(own, i), turns, any_owing))
 }

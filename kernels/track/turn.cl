@@ -5,7 +5,12 @@
 #define SHOAL_TURN_CL
 
 #include "track/apertures.cl"
-#include "track/maps.cl"
+#include "track/arguments.h"
+#include "track/beam_lens.cl"
+#include "track/crossing.cl"
+#include "track/flows.cl"
+#include "track/fringes.cl"
+#include "track/rf.cl"
 #include "track/step_kinds.h"
 
 /* What is known of a particle after its last whole turn, or at its loss. Records are volatile only to keep
@@ -13,6 +18,7 @@
 typedef volatile struct {
     coordinates at;
     whole turns_owed, state, at_element;
+    whole sample; /* where this turn's samples start, or -1 if none are taken */
     mask running;
 } record;
 
@@ -25,6 +31,8 @@ typedef volatile struct {
 #define REPEAT_3(statements) REPEAT_2(statements) { const int i = 2; statements; }
 #define REPEAT_4(statements) REPEAT_3(statements) { const int i = 3; statements; }
 // clang-format on
+
+#define IS_USED(KIND) ((KINDS & 1UL << (KIND)) != 0)
 
 #define PRAGMA(text) _Pragma(#text)
 #define UNROLLED(times) PRAGMA(unroll times)
@@ -43,6 +51,39 @@ INLINE void multipole(motion *group, double2 highest, global const double2 *lowe
         FOR_GROUP(sum[i] = next_order(sum[i], &group[i], coefficient))
     }
     FOR_GROUP(kick(&group[i], -sum[i].re, sum[i].im))
+}
+
+INLINE void sector(motion *group, double2 size, global const double2 *more, uint more_count)
+{
+    fractions within[GROUP];
+    FOR_GROUP(within[i] = enter_sector(&group[i]))
+    for (global const double2 *wedge = more + 3; wedge < more + more_count; wedge += 3) {
+        const double2 turn = wedge[0], chord = wedge[1];
+        const double dpx = wedge[2].x;
+        FOR_GROUP(cross_wedge(&group[i], &within[i], size.y, turn, chord, dpx))
+    }
+    const double2 c01 = more[0], c23 = more[1], c45 = more[2];
+    FOR_GROUP(leave_sector(&group[i], within[i], size.x, c01, c23, c45))
+}
+
+typedef struct {
+    global long *values;
+    long pitch;
+} sample_store;
+
+INLINE void monitor(const motion *m, record *r, double2 place, sample_store samples, constants k)
+{
+    const whole at = r->running ? r->sample : (whole)-1;
+    global long *to = samples.values + (long)place.y * SHOAL_SAMPLE_COORDINATES * samples.pitch;
+    motion settled = *m;
+    settle(&settled, place.x, k);
+    const coordinates c = coordinates_of(&settled, k);
+    store_lanes(to, at, as_whole(c.x));
+    store_lanes(to + samples.pitch, at, as_whole(c.px));
+    store_lanes(to + 2 * samples.pitch, at, as_whole(c.y));
+    store_lanes(to + 3 * samples.pitch, at, as_whole(c.py));
+    store_lanes(to + 4 * samples.pitch, at, as_whole(c.zeta));
+    store_lanes(to + 5 * samples.pitch, at, as_whole(c.delta));
 }
 
 /* Returns whether any lane is still running. */
@@ -67,6 +108,7 @@ INLINE bool verdict(const motion *m, record *r, double2 place, double2 test, con
 INLINE global const double2 *pull_in_block(global const double2 *words)
 {
     volatile double touched = words[get_local_id(0) * 2 % SHOAL_BLOCK_WORDS].x;
+    (void)touched;
     return words + SHOAL_BLOCK_WORDS;
 }
 
@@ -74,7 +116,7 @@ INLINE global const double2 *pull_in_block(global const double2 *words)
  * then `more` if it needs them. A GPU fetches the next step before doing this one, to hide the wait; a CPU
  * does that by itself. */
 #define RUN(KIND, MORE_COUNT, UNROLL_BY, action)                                                             \
-    if ((KINDS >> (KIND)&1) && (run.x & 255) == (KIND)) {                                                    \
+    if (IS_USED(KIND) && (run.x & 255) == (KIND)) {                                                          \
         const uint more_count = (MORE_COUNT);                                                                \
         uint remaining = run.y;                                                                              \
         run = *++runs;                                                                                       \
@@ -103,7 +145,7 @@ INLINE global const double2 *pull_in_block(global const double2 *words)
  * end with one of no kind, and the words with a spare block, so that fetching ahead is safe.
  * The inner loop tells compilers which steps deserve the registers. */
 INLINE void run_turn(motion *group, record *records, global const uint2 *runs, global const double2 *words,
-                     constants k)
+                     sample_store samples, constants k)
 {
     double2 next_lengths = words[0], next_first = words[1];
     global const double2 *pulled_to = words;
@@ -115,6 +157,10 @@ INLINE void run_turn(motion *group, record *records, global const uint2 *runs, g
             LONG_STEPS(SHOAL_STEP_POLYGON, APERTURE(is_in_polygon(m, first.x, more, more_count)))
             SHORT_STEPS(SHOAL_STEP_DRIFT, EACH(drift(m, lengths)))
             SHORT_STEPS(SHOAL_STEP_EXACT_DRIFT, AFTER_DRIFT(exact_drift(m, first.x)))
+            SHORT_STEPS(SHOAL_STEP_SOLENOID, AFTER_DRIFT(solenoid(m, first.x, first.y)))
+            LONG_STEPS(SHOAL_STEP_DIPOLE_FRINGE, AFTER_DRIFT(dipole_fringe(m, first.x, more[0].x, more[0].y)))
+            LONG_STEPS(SHOAL_STEP_MULTIPOLE_FRINGE, AFTER_DRIFT(multipole_fringe(m, more, more_count)))
+            LONG_STEPS(SHOAL_STEP_BEAM_LENS, AFTER_DRIFT(beam_lens(m, first, more, k)))
             SHORT_STEPS(SHOAL_STEP_SHIFT, AFTER_DRIFT(shift(m, first)))
             SHORT_STEPS(SHOAL_STEP_DELAY, AFTER_DRIFT(m->zeta -= first.x))
             SHORT_STEPS(SHOAL_STEP_YAW, AFTER_DRIFT(yaw(m, first.x, first.y)))
@@ -122,12 +168,19 @@ INLINE void run_turn(motion *group, record *records, global const uint2 *runs, g
             COMMON_STEPS(SHOAL_STEP_BEND, EACH(drift_x(m, lengths.x); bend(m, first.x, first.y, lengths.y)))
             SHORT_STEPS(SHOAL_STEP_CURVED_GRADIENT, AFTER_DRIFT(curved_gradient(m, first.x)))
             COMMON_STEPS(SHOAL_STEP_LENS, AFTER_DRIFT(lens(m, first)))
+            LONG_STEPS(SHOAL_STEP_SECTOR, EACH(drift(m, lengths)) sector(group, first, more, more_count))
+            LONG_STEPS(SHOAL_STEP_GRADIENT, AFTER_DRIFT(gradient(m, first.x, first.y, more[0], more[1])))
+            LONG_STEPS(SHOAL_STEP_ARC, AFTER_DRIFT(arc(m, first.x, first.y, more[0], more[1], more[2].x)))
             LONG_STEPS(SHOAL_STEP_ELLIPSE, APERTURE(is_in_ellipse(m->x, m->y, first, more[0].x)))
             SHORT_STEPS(SHOAL_STEP_SEXTUPOLE, AFTER_DRIFT(sextupole(m, first)))
             LONG_STEPS(SHOAL_STEP_MULTIPOLE,
                        EACH(drift(m, lengths)) multipole(group, first, more, more_count))
         }
         LONG_STEPS(SHOAL_STEP_VERDICT, AFTER_DRIFT(if (!verdict(m, &records[i], first, more[0], k)) return ))
+        SHORT_STEPS(SHOAL_STEP_MONITOR, AFTER_DRIFT(monitor(m, &records[i], first, samples, k)))
+        LONG_STEPS(SHOAL_STEP_SPACE_CHARGE, AFTER_DRIFT(space_charge(m, first.x, more, k)))
+        LONG_STEPS(SHOAL_STEP_CROSSING, AFTER_DRIFT(cross_bunch(m, first, more, more_count, k)))
+        LONG_STEPS(SHOAL_STEP_RF_MULTIPOLE, AFTER_DRIFT(rf_multipole(m, first.x, more, more_count, k)))
         LONG_STEPS(SHOAL_STEP_CAVITY, AFTER_DRIFT(cavity(m, first.x, first.y, more[0], k)))
         LONG_STEPS(SHOAL_STEP_ZETA_BOX, AFTER_DRIFT(zeta_box(m, first.x, more[0], more[1], k)))
         SHORT_STEPS(SHOAL_STEP_SETTLE, AFTER_DRIFT(settle(m, first.x, k)))

@@ -34,7 +34,7 @@ static void print_help(const shoal_command *command)
 {
     printf("Usage: shoal %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->summary);
     shoal_options_print(command->options);
-    if (command->traits & SHOAL_WRITES) shoal_options_print(writing_options);
+    if (command->traits & (SHOAL_WRITES | SHOAL_MAY_WRITE)) shoal_options_print(writing_options);
     if (command->traits & SHOAL_USES_DEVICE) shoal_options_print(device_options);
     if (command->traits & SHOAL_RUNS_LONG) shoal_options_print(long_run_options);
     shoal_options_print(reporting_options);
@@ -63,12 +63,15 @@ static char *join_words(int argc, char **argv)
 static shoal_status check_usage(const shoal_command *command, const shoal_common *common, int operand_count,
                                 shoal_error *err)
 {
-    const bool writes = command->traits & SHOAL_WRITES;
-    const char *problem = operand_count < command->operand_count   ? "a file name is missing"
-                          : operand_count > command->operand_count ? "there are too many file names"
-                          : writes && !common->run.output          ? "-o is missing"
-                          : !writes && common->run.output ? "this command writes no file, so takes no -o"
-                                                          : NULL;
+    const bool writes = command->traits & SHOAL_WRITES,
+               may_write = writes || command->traits & SHOAL_MAY_WRITE;
+    const bool has_too_many =
+        operand_count > command->operand_count && !(command->traits & SHOAL_TAKES_MORE_FILES);
+    const char *problem = operand_count < command->operand_count ? "a file name is missing"
+                          : has_too_many                         ? "there are too many file names"
+                          : writes && !common->run.output        ? "-o is missing"
+                          : !may_write && common->run.output ? "this command writes no file, so takes no -o"
+                                                             : NULL;
     if (!problem) return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s; usage: shoal %s %s", problem, command->name, command->usage);
 }
@@ -99,12 +102,22 @@ shoal_status shoal_command_execute(const shoal_command *command, const shoal_tea
         goto done;
     }
     call.operands = argv + first_operand;
+    call.operand_count = (size_t)(argc - first_operand);
     if (!(status = check_usage(command, common, argc - first_operand, err)))
         status = command->run(&call, err);
 done:
     free(settings);
     free(typed);
     return status;
+}
+
+shoal_status shoal_command_check_output(const shoal_call *call, shoal_error *err)
+{
+    const char *output = call->common.run.output;
+    const shoal_status status =
+        shoal_file_check_output(output, (const char *const *)call->operands, call->operand_count, err);
+    if (status || call->common.run.force || !shoal_file_exists(output)) return status;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "%s exists; give --force to replace it, or -o another name", output);
 }
 
 shoal_status shoal_command_wish(const shoal_call *call, bool doubles, shoal_device_wish *wish,

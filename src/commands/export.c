@@ -5,22 +5,18 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const shoal_exporter *const exporters[] = {&shoal_track_exporter, &shoal_scene_exporter};
+static const shoal_exporter *const exporters[] = {&shoal_track_exporter, &shoal_twiss_exporter,
+                                                  &shoal_scene_exporter};
 
 static const shoal_export_settings defaults;
 
-static const shoal_option options[] = {{"points", NULL, SHOAL_OPTION_FLAG,
-                                        offsetof(shoal_export_settings, points),
-                                        "of a scene: its points alone, without triangles"},
-                                       {0}};
+#define AT(member) offsetof(shoal_export_settings, member)
 
-static shoal_status check_output(const shoal_call *call, shoal_error *err)
-{
-    const char *output = call->common.run.output, *input = call->operands[0];
-    const shoal_status status = shoal_file_check_output(output, &input, 1, err);
-    if (status || call->common.run.force || !shoal_file_exists(output)) return status;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "%s exists; give --force to replace it, or -o another name", output);
-}
+static const shoal_option options[] = {
+    {"table", "NAME", SHOAL_OPTION_TEXT, AT(table),
+     "particles (default), losses, grid, aperture, tunes, moments, trajectories"},
+    {"points", NULL, SHOAL_OPTION_FLAG, AT(points), "of a scene: its points alone, without triangles"},
+    {0}};
 
 static shoal_status check_extension(const shoal_exporter *exporter, const char *output, shoal_error *err)
 {
@@ -50,7 +46,7 @@ static shoal_status open_source(const shoal_call *call, shoal_store **store, sho
                                 shoal_path *opened, shoal_error *err)
 {
     const shoal_team *team = call->team;
-    shoal_status status = team->rank == 0 ? check_output(call, err) : SHOAL_OK;
+    shoal_status status = team->rank == 0 ? shoal_command_check_output(call, err) : SHOAL_OK;
     if (!status && team->rank == 0)
         status = shoal_partial_open_run(call->operands[0], store, record, opened, err);
     if ((status = shoal_team_agree(team, status, err))) return status;
@@ -92,8 +88,9 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
 const shoal_command shoal_export_command = {
     .name = "export",
     .usage = "FILE.h5 -o OUT.csv|OUT.ply",
-    .summary = "Write a result in another format: particles as CSV, or a scene as a coloured mesh.\n"
-               "For a run that has not finished, this reads its latest checkpoint.",
+    .summary =
+        "Write a result in another format: a tracking run's tables as CSV, or a scene as a coloured mesh.\n"
+        "For a run that has not finished, this reads its latest checkpoint.",
     .example = "shoal export run.h5 -o particles.csv",
     .operand_count = 1,
     .traits = SHOAL_WRITES | SHOAL_USES_DEVICE,

@@ -6,6 +6,7 @@
 #include "io/record.h"
 
 typedef struct {
+    const char *table;
     bool points;
 } shoal_export_settings;
 
@@ -24,6 +25,6 @@ typedef struct {
                           shoal_error *err);
 } shoal_exporter;
 
-extern const shoal_exporter shoal_track_exporter, shoal_scene_exporter;
+extern const shoal_exporter shoal_track_exporter, shoal_twiss_exporter, shoal_scene_exporter;
 
 #endif

@@ -5,9 +5,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const shoal_command *const commands[] = {&shoal_track_command,  &shoal_reconstruct_command,
-                                                &shoal_render_command, &shoal_info_command,
-                                                &shoal_export_command, &shoal_devices_command};
+static const shoal_command *const commands[] = {
+    &shoal_track_command, &shoal_twiss_command,  &shoal_reconstruct_command, &shoal_render_command,
+    &shoal_info_command,  &shoal_export_command, &shoal_devices_command};
 
 static const shoal_command *find_command(const char *name)
 {
@@ -44,12 +44,24 @@ static shoal_status answer_without_command(const shoal_team *team, const char *w
     return SHOAL_EINPUT;
 }
 
+static void block_signals_for_long_runs(int argc, char **argv, char **environment)
+{
+    const shoal_command *command = find_command(argc > 1 ? argv[1] : "");
+    (void)environment;
+    if (command && command->traits & SHOAL_RUNS_LONG) shoal_signals_block();
+}
+
+/* Some libraries, such as OpenBLAS, start threads before main, and a stop signal must not reach one of those.
+ */
+__attribute__((section(".preinit_array"),
+               used)) static void (*const before_libraries)(int, char **,
+                                                            char **) = block_signals_for_long_runs;
+
 int main(int argc, char **argv)
 {
     const double started_at = shoal_clock_seconds();
     const char *word = argc > 1 ? argv[1] : "";
     const shoal_command *command = find_command(word);
-    if (command && command->traits & SHOAL_RUNS_LONG) shoal_signals_block();
 
     shoal_team team;
     shoal_error err;

@@ -30,6 +30,8 @@ static const char *store_value(shoal_option_type type, const char *text, void *p
         return shoal_parse_duration(text, place) ? NULL : "a duration, such as 0.5s, 10m or 1h30m";
     case SHOAL_OPTION_POSITIVE:
         return shoal_parse_real(text, place) && *(double *)place > 0 ? NULL : "a positive number";
+    case SHOAL_OPTION_NONZERO:
+        return shoal_parse_real(text, place) && *(double *)place != 0 ? NULL : "a number other than 0";
     }
     return NULL;
 }

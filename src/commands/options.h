@@ -8,14 +8,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* What is stored: a bool, a const char *, a uint64_t (count and size) or a double (duration and positive). */
+/* What is stored: a bool, a const char *, a uint64_t (count and size) or a double (the rest). */
 typedef enum {
     SHOAL_OPTION_FLAG,
     SHOAL_OPTION_TEXT,
     SHOAL_OPTION_COUNT,
     SHOAL_OPTION_SIZE,
     SHOAL_OPTION_DURATION,
-    SHOAL_OPTION_POSITIVE
+    SHOAL_OPTION_POSITIVE,
+    SHOAL_OPTION_NONZERO
 } shoal_option_type;
 
 /* The default of a count that has none. Nobody can type it. */

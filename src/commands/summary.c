@@ -23,6 +23,13 @@ void shoal_summary_real(json_object *summary, const char *name, double value)
     json_object_object_add(summary, name, isfinite(value) ? json_object_new_double(value) : NULL);
 }
 
+void shoal_summary_precise(json_object *summary, const char *name, double value)
+{
+    shoal_summary_real(summary, name, value);
+    if (isfinite(value))
+        json_object_set_userdata(json_object_object_get(summary, name), summary, NULL); /* any mark */
+}
+
 void shoal_summary_flag(json_object *summary, const char *name, bool value)
 {
     json_object_object_add(summary, name, json_object_new_boolean(value));
@@ -43,7 +50,7 @@ void shoal_summary_run(json_object *summary, const shoal_job *job, const shoal_r
 static void print_value(json_object *value)
 {
     if (json_object_is_type(value, json_type_double)) {
-        printf("%.4g", json_object_get_double(value));
+        printf("%.*g", json_object_get_userdata(value) ? 10 : 4, json_object_get_double(value));
     } else if (json_object_is_type(value, json_type_boolean)) {
         fputs(json_object_get_boolean(value) ? "yes" : "no", stdout);
     } else {

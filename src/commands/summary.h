@@ -10,6 +10,8 @@
 void shoal_summary_text(json_object *summary, const char *name, const char *text);
 void shoal_summary_count(json_object *summary, const char *name, uint64_t count);
 void shoal_summary_real(json_object *summary, const char *name, double value);
+/* For a figure of which people want more than four digits. */
+void shoal_summary_precise(json_object *summary, const char *name, double value);
 void shoal_summary_flag(json_object *summary, const char *name, bool value);
 /* Adds the members that every long command reports. */
 void shoal_summary_run(json_object *summary, const shoal_job *job, const shoal_run_outcome *outcome);

@@ -25,4 +25,12 @@ static inline uint64_t shoal_divide_up(uint64_t total, uint64_t part)
     return total / part + (total % part != 0);
 }
 
+/* If they share nothing, it is an empty range at one end of the second. */
+static inline shoal_range shoal_overlap(shoal_range one, shoal_range within)
+{
+    const uint64_t limit = within.first + within.count;
+    const uint64_t first = shoal_min(shoal_max(one.first, within.first), limit);
+    return (shoal_range){first, shoal_max(shoal_min(one.first + one.count, limit), first) - first};
+}
+
 #endif

@@ -70,6 +70,9 @@ static shoal_status search_folder(const shoal_checkpoints *checkpoints, bool for
     for (size_t i = 0; i < states.count; i++) {
         candidate found;
         inspect(checkpoints, shoal_partial_state(folder, states.steps[i]), &found);
+        shoal_history *history = checkpoints->job->history;
+        if (found.verdict == SOUND && history && shoal_history_check(history, found.step, &found.reason))
+            found.verdict = DAMAGED;
         if (found.verdict == SOUND) {
             if (best->verdict != SOUND || found.step > best->step) *best = found;
             break;
@@ -95,6 +98,18 @@ static shoal_status restore(const shoal_checkpoints *checkpoints, const char *pa
     return status;
 }
 
+/* Later states rest on segments that are about to be written again, so they go first. */
+static shoal_status resume_history(const shoal_checkpoints *checkpoints, const candidate *best,
+                                   shoal_error *err)
+{
+    const uint64_t step = best->verdict == SOUND ? best->step : 0;
+    const bool is_result = best->verdict == SOUND && strcmp(best->path.text, checkpoints->output.text) == 0;
+    const uint64_t first_dropped = is_result ? 0 : step + 1;
+    if (checkpoints->team->rank == 0)
+        shoal_partial_drop_states(checkpoints->folder.text, (shoal_range){first_dropped, UINT64_MAX});
+    return shoal_history_resume(checkpoints->job->history, is_result ? best->path.text : NULL, step, err);
+}
+
 static void describe_job(const shoal_job *job, const shoal_run_options *options, shoal_record *record)
 {
     const shoal_team *team = shoal_device_team(job->device);
@@ -110,17 +125,31 @@ static void describe_job(const shoal_job *job, const shoal_run_options *options,
     shoal_team_broadcast(team, record, sizeof *record); /* HDF5 needs the same attributes from every rank */
 }
 
-shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_options *options,
-                                    shoal_progress *progress, shoal_checkpoints *checkpoints,
-                                    shoal_error *err)
+shoal_status shoal_checkpoints_claim(const shoal_job *job, const shoal_run_options *options,
+                                     shoal_checkpoints *checkpoints, shoal_error *err)
 {
     const shoal_team *team = shoal_device_team(job->device);
     *checkpoints = (shoal_checkpoints){job, team, shoal_path_follow(options->output),
                                        shoal_partial_folder(options->output), .lock = -1};
     describe_job(job, options, &checkpoints->record);
-    shoal_status status =
-        team->rank == 0 ? shoal_partial_claim(checkpoints->folder.text, &checkpoints->lock, err) : SHOAL_OK;
-    if ((status = shoal_team_agree(team, status, err))) return status;
+    if (job->history) {
+        job->history->team = team;
+        job->history->folder = checkpoints->folder.text;
+        job->history->record = &checkpoints->record;
+    }
+    return shoal_team_agree(
+        team,
+        team->rank == 0 ? shoal_partial_claim(checkpoints->folder.text, &checkpoints->lock, err) : SHOAL_OK,
+        err);
+}
+
+shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_options *options,
+                                    shoal_progress *progress, shoal_checkpoints *checkpoints,
+                                    shoal_error *err)
+{
+    const shoal_team *team = shoal_device_team(job->device);
+    shoal_status status = shoal_checkpoints_claim(job, options, checkpoints, err);
+    if (status) return status;
 
     /* --force computes a result afresh, but keeps the job's own checkpoints, so that it can be requeued. */
     candidate best = {.verdict = DAMAGED};
@@ -130,6 +159,8 @@ shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_option
         checkpoints->output_is_current = best.step == job->steps && best.steps == job->steps;
     }
     status = search_folder(checkpoints, options->force, progress, &best, err);
+    if (!status && job->history && !checkpoints->output_is_current)
+        status = resume_history(checkpoints, &best, err);
     if (status || best.verdict != SOUND) return status;
 
     if (checkpoints->output_is_current)
@@ -140,30 +171,29 @@ shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_option
     return restore(checkpoints, best.path.text, err);
 }
 
-static shoal_status write_state(shoal_checkpoints *checkpoints, uint64_t step, const char *path,
-                                shoal_error *err)
+static shoal_status write_state(shoal_checkpoints *checkpoints, uint64_t step, shoal_contents contents,
+                                const char *path, shoal_error *err)
 {
-    const shoal_team *team = checkpoints->team;
-    shoal_store *store;
-    shoal_path temporary = shoal_partial_temporary(checkpoints->folder.text);
-    shoal_team_broadcast(team, &temporary, sizeof temporary);
     checkpoints->record.step = step;
+    return shoal_partial_write(checkpoints->team, checkpoints->folder.text, &checkpoints->record, contents,
+                               path, err);
+}
 
-    shoal_status status = shoal_store_create(team, temporary.text, &store, err);
-    if (!status) {
-        shoal_record_write(store, &checkpoints->record);
-        status = checkpoints->job->save(checkpoints->job->work, store, err);
-    }
-    shoal_store_close(&store);
-    if ((status = shoal_team_agree(team, status, err))) return status; /* and now every rank has closed it */
-    return shoal_team_agree(team, team->rank == 0 ? shoal_file_publish(temporary.text, path, err) : SHOAL_OK,
-                            err);
+static shoal_status save_with_history(void *source, shoal_store *store, shoal_error *err)
+{
+    const shoal_job *job = ((const shoal_checkpoints *)source)->job;
+    const shoal_status status = job->save(job->work, store, err);
+    return status || !job->history ? status : shoal_history_join(job->history, store, err);
 }
 
 shoal_status shoal_checkpoints_save(shoal_checkpoints *checkpoints, uint64_t step, shoal_error *err)
 {
     const char *folder = checkpoints->folder.text;
-    const shoal_status status = write_state(checkpoints, step, shoal_partial_state(folder, step).text, err);
+    const shoal_job *job = checkpoints->job;
+    shoal_status status = job->history ? shoal_history_save(job->history, step, err) : SHOAL_OK;
+    if (!status)
+        status = write_state(checkpoints, step, (shoal_contents){job->save, job->work},
+                             shoal_partial_state(folder, step).text, err);
     if (status) return status;
     if (checkpoints->team->rank == 0)
         shoal_partial_drop_states(folder, (shoal_range){0, checkpoints->last_saved});
@@ -176,7 +206,8 @@ shoal_status shoal_checkpoints_finish(shoal_checkpoints *checkpoints, shoal_erro
     const shoal_status status =
         checkpoints->output_is_current
             ? SHOAL_OK
-            : write_state(checkpoints, checkpoints->job->steps, checkpoints->output.text, err);
+            : write_state(checkpoints, checkpoints->job->steps,
+                          (shoal_contents){save_with_history, checkpoints}, checkpoints->output.text, err);
     if (!status && checkpoints->team->rank == 0)
         shoal_partial_drop_states(checkpoints->folder.text, every_step);
     return status;

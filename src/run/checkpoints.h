@@ -15,8 +15,11 @@ typedef struct {
     bool output_is_current;
 } shoal_checkpoints;
 
-/* Restores the job from the furthest sound state that is its own; last_saved is 0 if there is none. Refuses
- * another job's files unless forced. Close the checkpoints whatever this returns. */
+/* Locks the job's folder, and no more. Close the checkpoints whatever this returns. */
+shoal_status shoal_checkpoints_claim(const shoal_job *job, const shoal_run_options *options,
+                                     shoal_checkpoints *checkpoints, shoal_error *err);
+/* Claims them, and restores the job from the furthest sound state that is its own; last_saved is 0 if there
+ * is none. Refuses another job's files unless forced. Close the checkpoints whatever this returns. */
 shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_options *options,
                                     shoal_progress *progress, shoal_checkpoints *checkpoints,
                                     shoal_error *err);

@@ -3,12 +3,12 @@
 #define SHOAL_JOB_H
 
 #include "device/device.h"
-#include "io/store.h"
+#include "run/history.h"
 
 typedef struct {
     const char *kind; /* the command: "track" */
-    const char
-        *settings; /* lines of NAME=VALUE: every input's fingerprint, and all else that shapes the result */
+    /* Lines of NAME=VALUE: every input's fingerprint, and all else that shapes the result. */
+    const char *settings;
     const char *step_name; /* "turn" */
     uint64_t steps;        /* no part of the job's identity: a finished run can be given more */
     shoal_device *device;
@@ -24,6 +24,7 @@ typedef struct {
     /* Local, and NULL unless advance can return SHOAL_STOPPED, with a message, for a step that it has no room
      * for. The state is then that after this many steps. */
     uint64_t (*steps_done)(const void *work);
+    shoal_history *history; /* NULL if it keeps none */
 } shoal_job;
 
 typedef struct {

@@ -131,3 +131,12 @@ shoal_status shoal_run(const shoal_job *job, const shoal_run_options *options, s
     shoal_checkpoints_close(&l.checkpoints);
     return status;
 }
+
+shoal_status shoal_run_save_once(const shoal_job *job, const shoal_run_options *options, shoal_error *err)
+{
+    shoal_checkpoints checkpoints;
+    shoal_status status = shoal_checkpoints_claim(job, options, &checkpoints, err);
+    if (!status) status = shoal_checkpoints_finish(&checkpoints, err);
+    shoal_checkpoints_close(&checkpoints);
+    return status;
+}

@@ -17,4 +17,7 @@ typedef struct {
 shoal_status shoal_run(const shoal_job *job, const shoal_run_options *options, shoal_run_outcome *outcome,
                        shoal_error *err);
 
+/* Collective. For a job with no steps, and so nothing to resume: saves it over whatever the output is. */
+shoal_status shoal_run_save_once(const shoal_job *job, const shoal_run_options *options, shoal_error *err);
+
 #endif

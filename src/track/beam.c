@@ -1,6 +1,7 @@
 /* The beam's memory, and its way to and from a store. */
 #include "track/beam.h"
 
+#include "kernels/track/arguments.h"
 #include "kernels/track/step_kinds.h"
 #include "mpi/partition.h"
 
@@ -13,6 +14,7 @@ enum { CELL = sizeof(shoal_cell), LISTS = 4 };
 /* A rank takes guests only up to an even share of the survivors. */
 static uint64_t count_slots(const shoal_beam *beam)
 {
+    if (beam->stays_home) return beam->home.count;
     const uint64_t others = beam->total - beam->home.count;
     return beam->home.count +
            shoal_min(beam->home.count, shoal_divide_up(others, (uint64_t)beam->team->size));
@@ -21,23 +23,23 @@ static uint64_t count_slots(const shoal_beam *beam)
 static shoal_status check_room(const shoal_beam *beam, shoal_error *err)
 {
     char what[64];
-    const double column = CELL * (double)count_slots(beam), list = CELL * (double)beam->home.count;
-    const double scratch = (double)shoal_compact_scratch_bytes(count_slots(beam));
+    const double column = CELL * (double)beam->slots, list = CELL * (double)beam->home.count;
+    const double scratch = (double)shoal_compact_scratch_bytes(beam->slots);
     snprintf(what, sizeof what, "%" PRIu64 " particles", beam->total);
     return shoal_buffer_check_room(
-        beam->device, (SHOAL_PARTICLE_COLUMNS + 1) * column + LISTS * list + scratch, column, what, err);
+        beam->device, (double)(beam->column_count + 1) * column + LISTS * list + scratch, column, what, err);
 }
 
 static shoal_status allocate(shoal_beam *beam, shoal_error *err)
 {
     shoal_device *device = beam->device;
     shoal_buffer **lists[LISTS] = {&beam->live_slots, &beam->spare[0], &beam->spare[1], &beam->lent.slots};
-    const uint64_t slots = count_slots(beam);
+    const uint64_t slots = beam->slots = count_slots(beam);
     beam->lent_to = calloc((size_t)beam->team->size, sizeof *beam->lent_to);
     beam->guests_from = calloc((size_t)beam->team->size, sizeof *beam->guests_from);
     shoal_status status =
         beam->lent_to && beam->guests_from ? check_room(beam, err) : SHOAL_NO_MEMORY(err, "a beam");
-    for (size_t i = 0; !status && i < SHOAL_PARTICLE_COLUMNS; i++)
+    for (size_t i = 0; !status && i < beam->column_count; i++)
         status = shoal_buffer_create(device, slots * CELL, NULL, &beam->columns[i], err);
     for (size_t i = 0; !status && i < LISTS; i++)
         status = shoal_buffer_create(device, beam->home.count * CELL, NULL, lists[i], err);
@@ -47,20 +49,27 @@ static shoal_status allocate(shoal_beam *beam, shoal_error *err)
                                      err);
     if (!status)
         status = shoal_buffer_fill(beam->columns[SHOAL_STATE], 0, beam->home.count * CELL, SHOAL_ALIVE, err);
+    for (size_t i = SHOAL_PARTICLE_COLUMNS; !status && i < beam->column_count; i++)
+        status = shoal_buffer_fill(beam->columns[i], 0, slots * CELL, SHOAL_NAN_BITS, err);
     return status;
 }
 
-shoal_status shoal_beam_create(shoal_device *device, uint64_t total, shoal_beam *beam, shoal_error *err)
+shoal_status shoal_beam_create(shoal_device *device, shoal_beam_plan plan, shoal_beam *beam, shoal_error *err)
 {
     const shoal_team *team = shoal_device_team(device);
-    *beam = (shoal_beam){device, team, total, .home = shoal_partition_share(total, team->rank, team->size)};
+    *beam = (shoal_beam){device,
+                         team,
+                         plan.total,
+                         shoal_partition_share(plan.total, team->rank, team->size),
+                         .stays_home = plan.stays_home,
+                         .column_count = SHOAL_PARTICLE_COLUMNS + (plan.has_tunes ? SHOAL_TUNE_COLUMNS : 0)};
     const shoal_status status = shoal_team_agree(team, allocate(beam, err), err);
     return status ? status : shoal_beam_take_stock(beam, (shoal_beam_tally){.alive = beam->home.count}, err);
 }
 
 void shoal_beam_free(shoal_beam *beam)
 {
-    for (size_t i = 0; i < SHOAL_PARTICLE_COLUMNS; i++) shoal_buffer_free(&beam->columns[i]);
+    for (size_t i = 0; i < beam->column_count; i++) shoal_buffer_free(&beam->columns[i]);
     for (size_t i = 0; i < SHOAL_LEN(beam->spare); i++) shoal_buffer_free(&beam->spare[i]);
     shoal_buffer_free(&beam->turns_owed);
     shoal_buffer_free(&beam->compact_scratch);
@@ -94,6 +103,34 @@ shoal_status shoal_beam_take_stock(shoal_beam *beam, shoal_beam_tally own, shoal
     return beam->tally.alive == beam->total ? SHOAL_OK : shoal_beam_drop_lost(beam, err);
 }
 
+shoal_status shoal_beam_visit_lost(const shoal_beam *beam,
+                                   void (*visit)(void *context, uint64_t particle, uint64_t element),
+                                   void *context, shoal_error *err)
+{
+    if (beam->tally.alive == beam->total) return SHOAL_OK;
+    int64_t *states = calloc(2, SHOAL_BLOCK_ROWS * sizeof *states);
+    if (!states) return SHOAL_NO_MEMORY(err, "the losses");
+    int64_t *elements = states + SHOAL_BLOCK_ROWS;
+    shoal_status status = SHOAL_OK;
+    for (uint64_t first = 0; !status && first < beam->home.count; first += SHOAL_BLOCK_ROWS) {
+        const uint64_t count = shoal_min(beam->home.count - first, SHOAL_BLOCK_ROWS);
+        status = shoal_buffer_read(beam->columns[SHOAL_STATE], first * CELL, count * CELL, states, err);
+        if (!status)
+            status =
+                shoal_buffer_read(beam->columns[SHOAL_AT_ELEMENT], first * CELL, count * CELL, elements, err);
+        for (uint64_t i = 0; !status && i < count; i++)
+            if (states[i] <= 0) visit(context, beam->home.first + first + i, (uint64_t)elements[i]);
+    }
+    free(states);
+    return status;
+}
+
+static const shoal_field *field_of(size_t column)
+{
+    return column < SHOAL_PARTICLE_COLUMNS ? &shoal_particle_fields[column]
+                                           : &shoal_tune_fields[column - SHOAL_PARTICLE_COLUMNS];
+}
+
 /* The host holds one column of its own share at a time. */
 static shoal_status make_room_for_column(const shoal_beam *beam, shoal_cell **cells, shoal_error *err)
 {
@@ -108,11 +145,11 @@ shoal_status shoal_beam_save(shoal_beam *beam, shoal_store *store, shoal_error *
     shoal_beam_tally own = {0};
     shoal_status status = make_room_for_column(beam, &cells, err);
     if (!status) status = shoal_beam_refresh_lent(beam, err);
-    for (size_t i = 0; !status && i < SHOAL_PARTICLE_COLUMNS; i++) {
+    for (size_t i = 0; !status && i < beam->column_count; i++) {
         status = shoal_buffer_read(beam->columns[i], 0, beam->home.count * CELL, cells, err);
         if ((status = shoal_team_agree(beam->team, status, err))) break;
         shoal_beam_add_to_tally(&own, i, cells, beam->home.count);
-        status = shoal_store_write(store, &shoal_particle_fields[i], beam->total, beam->home, cells, err);
+        status = shoal_store_write(store, field_of(i), beam->total, beam->home, cells, err);
     }
     free(cells);
     if (!status) set_tally(beam, own);
@@ -124,8 +161,8 @@ shoal_status shoal_beam_restore(shoal_beam *beam, shoal_store *store, shoal_erro
     shoal_cell *cells;
     shoal_beam_tally own = {0};
     shoal_status status = make_room_for_column(beam, &cells, err);
-    for (size_t i = 0; !status && i < SHOAL_PARTICLE_COLUMNS; i++) {
-        if ((status = shoal_store_read(store, &shoal_particle_fields[i], beam->home, cells, err))) break;
+    for (size_t i = 0; !status && i < beam->column_count; i++) {
+        if ((status = shoal_store_read(store, field_of(i), beam->home, cells, err))) break;
         shoal_beam_add_to_tally(&own, i, cells, beam->home.count);
         status = shoal_buffer_write(beam->columns[i], 0, beam->home.count * CELL, cells, err);
     }

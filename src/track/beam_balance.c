@@ -43,7 +43,7 @@ static shoal_status send_columns(shoal_beam *beam,
     const staging host = {calloc(beam->lent.count + 1, CELL), calloc(beam->guests + 1, CELL)};
     shoal_status status = host.lent && host.guests ? SHOAL_OK : SHOAL_NO_MEMORY(err, "particles in transit");
     status = shoal_team_agree(beam->team, status, err);
-    for (size_t i = 0; !status && i < SHOAL_PARTICLE_COLUMNS; i++)
+    for (size_t i = 0; !status && i < beam->column_count; i++)
         status = send(beam, beam->columns[i], host, err);
     free(host.lent);
     free(host.guests);
@@ -108,6 +108,7 @@ shoal_status shoal_beam_drop_lost(shoal_beam *beam, shoal_error *err)
     const shoal_status status = list_live(beam, beam->live, err);
     if (status) return status;
     beam->live_in_all = shoal_team_sum(beam->team, beam->live.count);
+    if (beam->stays_home) return SHOAL_OK;
     const uint64_t mean = beam->live_in_all / (uint64_t)beam->team->size;
     const uint64_t tolerated = mean + mean / TOLERATED_PART + TOLERATED_PARTICLES;
     return shoal_team_any(beam->team, beam->live.count > tolerated) ? rebalance(beam, err) : SHOAL_OK;

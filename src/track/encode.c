@@ -3,18 +3,28 @@
 #include <math.h>
 
 /* For each kind: the words that its operands fill, and the power of length in each operand. Whatever is
- * added to zeta stays in metres. */
+ * added to zeta stays in metres, and so does a bunch. A table is either so many polynomials, or entries that
+ * repeat the given powers. */
 static const struct {
     size_t words;
     int length_power[SHOAL_MOST_OPERANDS];
+    size_t polynomials, entry_words;
+    int table_power[SHOAL_MOST_OPERANDS]; /* for a polynomial, that of its constant term */
 } layouts[SHOAL_STEP_KINDS] = {
     [SHOAL_STEP_DRIFT] = {1, {0}},
     [SHOAL_STEP_EXACT_DRIFT] = {1, {1}},
+    [SHOAL_STEP_SECTOR] = {4, {1, -1, 0, -1, -2, -2, -1, -2}, .entry_words = 3, {0, 0, 1, 1}},
+    [SHOAL_STEP_GRADIENT] = {3, {1, -1, -1, -2, -2}},
+    [SHOAL_STEP_ARC] = {4, {1, -1, 0, 0, 1, 1}},
+    [SHOAL_STEP_SOLENOID] = {1, {1, -1}},
     [SHOAL_STEP_BEND] = {1, {0, -1}},
     [SHOAL_STEP_LENS] = {1, {-1, -1}},
     [SHOAL_STEP_SEXTUPOLE] = {1, {-2, -2}},
     [SHOAL_STEP_CURVED_GRADIENT] = {1, {-2}},
-    [SHOAL_STEP_MULTIPOLE] = {0, {0}},
+    [SHOAL_STEP_MULTIPOLE] = {0, {0}, .polynomials = 1},
+    [SHOAL_STEP_DIPOLE_FRINGE] = {2, {-1, 0, 1, -1}},
+    [SHOAL_STEP_MULTIPOLE_FRINGE] = {1, {0}, .polynomials = 4, .table_power = {-1}},
+    [SHOAL_STEP_BEAM_LENS] = {1, {0}},
     [SHOAL_STEP_SHIFT] = {1, {1, 1}},
     [SHOAL_STEP_ROLL] = {1, {0}},
     [SHOAL_STEP_YAW] = {1, {0}},
@@ -23,10 +33,14 @@ static const struct {
     [SHOAL_STEP_BOX] = {2, {1, 1, 1, 1}},
     [SHOAL_STEP_ELLIPSE] = {2, {2, 2, 4}},
     [SHOAL_STEP_CORNERS] = {3, {1, 1, 1, 1, 2, 2}},
-    [SHOAL_STEP_POLYGON] = {1, {2}},
+    [SHOAL_STEP_POLYGON] = {1, {2}, .entry_words = 2, {1, 1, 0, 1}},
     [SHOAL_STEP_SETTLE] = {1, {0}},
     [SHOAL_STEP_CAVITY] = {2, {0}},
+    [SHOAL_STEP_RF_MULTIPOLE] = {2, {0, 0, 0, -1}, .polynomials = 2},
+    [SHOAL_STEP_SPACE_CHARGE] = {1, {0}},
+    [SHOAL_STEP_CROSSING] = {1, {0}},
     [SHOAL_STEP_ZETA_BOX] = {3, {0}},
+    [SHOAL_STEP_MONITOR] = {1, {0}},
     [SHOAL_STEP_VERDICT] = {2, {0, 0, 0, 1}},
 };
 
@@ -35,6 +49,21 @@ static void add_word(shoal_code *code, shoal_pair values, int first_power, int s
     const shoal_pair word = {ldexp(values.first, -first_power * ilogb(unit)),
                              ldexp(values.second, -second_power * ilogb(unit))};
     SHOAL_VECTOR_PUSH(&code->words, &word);
+}
+
+static void add_table(shoal_code *code, const shoal_step *step, const shoal_pair *table, double unit)
+{
+    const size_t polynomials = layouts[step->kind].polynomials;
+    const int *powers = layouts[step->kind].table_power;
+    for (uint64_t i = 0; i < step->table.count; i++) {
+        if (polynomials) {
+            const int order = (int)((step->table.count - 1 - i) % (step->table.count / polynomials));
+            add_word(code, table[i], powers[0] - order, powers[0] - order, unit);
+        } else {
+            const int *own = powers + 2 * (i % shoal_max(1, layouts[step->kind].entry_words));
+            add_word(code, table[i], own[0], own[1], unit);
+        }
+    }
 }
 
 static void add_words(shoal_code *code, const shoal_step *step, const shoal_pair *tables, double unit)
@@ -48,15 +77,7 @@ static void add_words(shoal_code *code, const shoal_step *step, const shoal_pair
         add_word(code, (shoal_pair){step->drift_x, step->drift_y}, 1, 1, unit);
     for (size_t i = 0; i < 2 * layouts[step->kind].words; i += 2)
         add_word(code, (shoal_pair){operands[i], operands[i + 1]}, powers[i], powers[i + 1], unit);
-
-    for (uint64_t i = 0; i < step->table.count; i++) {
-        const shoal_pair entry = tables[step->table.first + i];
-        const int order = (int)(step->table.count - 1 - i);
-        if (step->kind == SHOAL_STEP_MULTIPOLE)
-            add_word(code, entry, -order, -order, unit);
-        else
-            add_word(code, entry, i % 2 == 0, 1, unit); /* a polygon's dx/dy is no length */
-    }
+    add_table(code, step, tables + step->table.first, unit);
 }
 
 void shoal_encode(const shoal_step *steps, size_t count, const shoal_pair *tables, double unit,
@@ -71,7 +92,7 @@ void shoal_encode(const shoal_step *steps, size_t count, const shoal_pair *table
             run.count = 0;
         }
         run = (shoal_step_run){shape, run.count + 1};
-        code->kinds |= 1U << step->kind;
+        code->kinds |= UINT64_C(1) << step->kind;
         add_words(code, step, tables, unit);
     }
     const shoal_step_run last_runs[] = {run, {.shape = SHOAL_STEP_KINDS}};

@@ -11,7 +11,7 @@ typedef struct {
 typedef struct {
     shoal_vector runs;  /* of shoal_step_run */
     shoal_vector words; /* of shoal_pair */
-    uint32_t kinds;     /* a bit for each kind of step that occurs */
+    uint64_t kinds;     /* a bit for each kind of step that occurs */
     uint64_t step_count;
 } shoal_code;
 

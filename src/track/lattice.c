@@ -1,58 +1,10 @@
 #include "track/lattice.h"
 
 #include "io/xsuite_line.h"
-#include "track/lower.h"
 #include "track/passes.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-/* The kernel raises an alarm at two units. A larger unit could overflow coefficients of high order. */
-static double choose_unit(double global_limit)
-{
-    const double largest_unit = 8;
-    return ldexp(1, ilogb(fmin(global_limit / 2, largest_unit)));
-}
-
-static void finish_code(shoal_step *steps, size_t count, const shoal_pair *tables, double unit,
-                        shoal_code *code)
-{
-    count = shoal_pass_merge(steps, count);
-    count = shoal_pass_fuse_drifts(steps, count);
-    shoal_encode(steps, count, tables, unit, code);
-}
-
-static bool is_whole(const shoal_code *code)
-{
-    return !code->runs.out_of_memory && !code->words.out_of_memory;
-}
-
-static shoal_status compile(const shoal_line *line, shoal_lattice *lattice, shoal_error *err)
-{
-    shoal_steps steps = {0};
-    shoal_vector copy = {0};
-    *lattice = (shoal_lattice){.reference = line->reference,
-                               .unit = choose_unit(line->global_limit),
-                               .has_global_limit = isfinite(line->global_limit),
-                               .element_count = line->elements.count,
-                               .fingerprint = line->fingerprint};
-    shoal_status status = shoal_lower_line(line, &steps, err);
-    if (status) goto done;
-
-    size_t count = shoal_pass_drop_idle(steps.list.items, steps.list.count);
-    count = shoal_pass_measure(steps.list.items, count);
-    shoal_vector_append(&copy, steps.list.items, count, sizeof(shoal_step));
-    finish_code(copy.items, copy.count, steps.tables.items, lattice->unit, &lattice->replay);
-    count = shoal_pass_drop_verdicts(steps.list.items, count);
-    finish_code(steps.list.items, count, steps.tables.items, lattice->unit, &lattice->fast);
-    if (copy.out_of_memory || !is_whole(&lattice->fast) || !is_whole(&lattice->replay))
-        status = SHOAL_NO_MEMORY(err, "the lattice");
-done:
-    shoal_vector_free(&copy);
-    shoal_vector_free(&steps.list);
-    shoal_vector_free(&steps.tables);
-    return status;
-}
 
 static shoal_status complete_reference(shoal_reference *reference, shoal_reference given, shoal_error *err)
 {
@@ -65,49 +17,124 @@ static shoal_status complete_reference(shoal_reference *reference, shoal_referen
                       "--mass0 and --q0 unless they are protons)");
 }
 
-static shoal_status read_and_compile(const shoal_lattice_source *source, shoal_lattice *lattice,
-                                     shoal_error *err)
+shoal_status shoal_lattice_read(const shoal_lattice_source *source, shoal_line *line, shoal_error *err)
 {
-    shoal_line line;
-    shoal_status status = shoal_xsuite_read_line(source->path, source->line_name, &line, err);
-    if (!status) status = complete_reference(&line.reference, source->reference, err);
-    if (!status) status = compile(&line, lattice, err);
-    if (status) shoal_error_prefix(err, "%s", source->path);
-    shoal_line_free(&line);
+    const shoal_status status = shoal_xsuite_read_line(source->path, source->line_name, line, err);
+    return status ? status : complete_reference(&line->reference, source->reference, err);
+}
+
+/* The kernel raises an alarm at two units. A larger unit could overflow coefficients of high order. */
+static double choose_unit(double global_limit)
+{
+    const double largest_unit = 8;
+    return ldexp(1, ilogb(fmin(global_limit / 2, largest_unit)));
+}
+
+static void finish_code(shoal_step *steps, size_t count, const shoal_pair *tables, double unit,
+                        shoal_code *code)
+{
+    count = shoal_pass_merge(steps, count);
+    count = shoal_pass_absorb_kicks(steps, count, tables);
+    count = shoal_pass_fuse_drifts(steps, count);
+    shoal_encode(steps, count, tables, unit, code);
+}
+
+static void collect_waves(const shoal_step *steps, size_t count, shoal_vector *waves)
+{
+    for (const shoal_step *step = steps; step < steps + count; step++) {
+        const shoal_wave wave = {step->operands[1], step->operands[2], step->operands[3]};
+        if (step->kind == SHOAL_STEP_CAVITY && wave.number != 0) SHOAL_VECTOR_PUSH(waves, &wave);
+    }
+}
+
+/* Makes the probe if the options ignore losses, and otherwise the other two programs. */
+static shoal_status add_codes(const shoal_line *line, shoal_lowering_options options, shoal_lattice *lattice,
+                              shoal_error *err)
+{
+    shoal_steps steps = {0};
+    shoal_vector copy = {0};
+    shoal_status status = shoal_lower_line(line, options, &steps, err);
+    if (status) goto done;
+
+    size_t count = shoal_pass_drop_idle(steps.list.items, steps.list.count);
+    count = shoal_pass_measure(steps.list.items, count);
+    if (options.ignores_losses) {
+        collect_waves(steps.list.items, count, &lattice->waves);
+    } else {
+        shoal_vector_append(&copy, steps.list.items, count, sizeof(shoal_step));
+        finish_code(copy.items, copy.count, steps.tables.items, lattice->unit,
+                    &lattice->codes[SHOAL_CODE_REPLAY]);
+    }
+    count = shoal_pass_drop_verdicts(steps.list.items, count);
+    finish_code(steps.list.items, count, steps.tables.items, lattice->unit,
+                &lattice->codes[options.ignores_losses ? SHOAL_CODE_PROBE : SHOAL_CODE_FAST]);
+    if (copy.out_of_memory) status = SHOAL_NO_MEMORY(err, "the lattice");
+done:
+    shoal_vector_free(&copy);
+    shoal_vector_free(&steps.list);
+    shoal_vector_free(&steps.tables);
     return status;
 }
 
-shoal_status shoal_lattice_load(const shoal_team *team, const shoal_lattice_source *source,
-                                shoal_lattice *lattice, shoal_error *err)
+static bool has_cavity_voltage(const shoal_line *line)
 {
-    *lattice = (shoal_lattice){0};
-    shoal_status status = team->rank == 0 ? read_and_compile(source, lattice, err) : SHOAL_OK;
-    if ((status = shoal_team_agree(team, status, err))) return status;
-
-    const struct {
-        shoal_vector *vector;
-        size_t item_size;
-    } parts[] = {{&lattice->fast.runs, sizeof(shoal_step_run)},
-                 {&lattice->fast.words, sizeof(shoal_pair)},
-                 {&lattice->replay.runs, sizeof(shoal_step_run)},
-                 {&lattice->replay.words, sizeof(shoal_pair)}};
-    shoal_team_broadcast(team, lattice, sizeof *lattice);
-    for (size_t i = 0; team->rank != 0 && i < SHOAL_LEN(parts); i++) {
-        shoal_vector *vector = parts[i].vector; /* its pointer is rank 0's until here */
-        vector->capacity = vector->count;
-        vector->items = calloc(vector->count, parts[i].item_size);
-        if (!vector->items) status = SHOAL_NO_MEMORY(err, "the lattice");
+    for (size_t i = 0; i < line->elements.count; i++) {
+        const shoal_element *element = shoal_line_element(line, i);
+        if (element->kind == SHOAL_ELEMENT_RF && element->rf.voltage != 0 &&
+            (element->rf.frequency != 0 || element->rf.harmonic != 0))
+            return true;
     }
-    if ((status = shoal_team_agree(team, status, err))) return status;
-    for (size_t i = 0; i < SHOAL_LEN(parts); i++)
-        shoal_team_broadcast(team, parts[i].vector->items, parts[i].vector->count * parts[i].item_size);
-    return SHOAL_OK;
+    return false;
+}
+
+static shoal_status add_probe(const shoal_line *line, bool holds_energy, shoal_lattice *lattice,
+                              shoal_error *err)
+{
+    const size_t count = line->elements.count + 1;
+    uint64_t *everywhere = calloc(count, sizeof *everywhere);
+    if (!everywhere) return SHOAL_NO_MEMORY(err, "the lattice");
+    for (size_t i = 0; i < count; i++) everywhere[i] = i;
+    const shoal_lowering_options options = {true, holds_energy || !has_cavity_voltage(line), everywhere,
+                                            count};
+    const shoal_status status = add_codes(line, options, lattice, err);
+    free(everywhere);
+    return status;
+}
+
+static void keep_sites(const shoal_line *line, shoal_lattice *lattice)
+{
+    static const char end_name[] = "_end_point";
+    for (size_t i = 0; i < line->elements.count; i++)
+        SHOAL_VECTOR_PUSH(&lattice->sites,
+                          (&(shoal_site){shoal_line_element(line, i)->name, shoal_line_element(line, i)->s}));
+    SHOAL_VECTOR_PUSH(&lattice->sites, (&(shoal_site){line->names.count, line->length}));
+    shoal_vector_append(&lattice->names, line->names.items, line->names.count, 1);
+    shoal_vector_append(&lattice->names, end_name, sizeof end_name, 1);
+}
+
+shoal_status shoal_lattice_compile(const shoal_line *line, shoal_lattice_wish wish, shoal_lattice *lattice,
+                                   shoal_error *err)
+{
+    *lattice = (shoal_lattice){.reference = line->reference,
+                               .unit = choose_unit(line->global_limit),
+                               .has_global_limit = isfinite(line->global_limit)};
+    keep_sites(line, lattice);
+    shoal_status status = wish.to_track ? add_codes(line, wish.lowering, lattice, err) : SHOAL_OK;
+    if (!status && wish.to_probe) status = add_probe(line, wish.lowering.holds_energy, lattice, err);
+    bool out_of_memory =
+        lattice->sites.out_of_memory || lattice->names.out_of_memory || lattice->waves.out_of_memory;
+    for (size_t i = 0; i < SHOAL_CODES; i++)
+        out_of_memory |= lattice->codes[i].runs.out_of_memory || lattice->codes[i].words.out_of_memory;
+    return !status && out_of_memory ? SHOAL_NO_MEMORY(err, "the lattice") : status;
 }
 
 void shoal_lattice_free(shoal_lattice *lattice)
 {
-    shoal_vector_free(&lattice->fast.runs);
-    shoal_vector_free(&lattice->fast.words);
-    shoal_vector_free(&lattice->replay.runs);
-    shoal_vector_free(&lattice->replay.words);
+    for (size_t i = 0; i < SHOAL_CODES; i++) {
+        shoal_vector_free(&lattice->codes[i].runs);
+        shoal_vector_free(&lattice->codes[i].words);
+    }
+    shoal_vector_free(&lattice->sites);
+    shoal_vector_free(&lattice->names);
+    shoal_vector_free(&lattice->waves);
 }

@@ -2,96 +2,41 @@
 
 #include <math.h>
 
-enum { MOST_STEPS = 20000000, MOST_TABLE_PAIRS = 50000000, YOSHIDA_KICKS = 7 };
-
-static const double speed_of_light = 299792458;
-
-typedef struct {
-    const shoal_line *line;
-    shoal_steps *steps;
-    double circumference, beta0;
-} lowering;
-
-static void add_drift(const lowering *l, const shoal_element *element, double fraction)
+/* Drifts commute with a shift and a roll, so those can go into the kicks between them. */
+static bool can_fold_alignment(const shoal_element *element)
 {
-    const double length = fraction * element->length;
-    shoal_steps_add(l->steps,
-                    element->drifts_exact ? SHOAL_STEP(EXACT_DRIFT, length) : shoal_step_drift(length));
+    const shoal_alignment place = element->alignment;
+    if (element->kind != SHOAL_ELEMENT_MAGNET || shoal_lower_choose_flow(element) > SHOAL_FLOW_EXACT)
+        return false;
+    const shoal_magnet *magnet = &element->magnet;
+    return place.shift_s == 0 && place.yaw == 0 && place.pitch == 0 && place.curvature == 0 &&
+           magnet->kick_angle == 0 && magnet->edges[SHOAL_ENTRY].model == SHOAL_EDGE_NONE &&
+           magnet->edges[SHOAL_EXIT].model == SHOAL_EDGE_NONE;
 }
 
-static void add_cavity(const lowering *l, const shoal_element *element, double weight)
-{
-    const shoal_reference *reference = &l->line->reference;
-    const double gain = weight * fabs(reference->q0) * element->cavity.voltage / reference->p0c;
-    double waves_a_metre = element->cavity.frequency / (l->beta0 * speed_of_light);
-    if (element->cavity.harmonic != 0) waves_a_metre += element->cavity.harmonic / l->circumference;
-    shoal_steps_add(l->steps, SHOAL_STEP(CAVITY, 0, gain, 2 * M_PI * waves_a_metre, element->cavity.phase));
-}
-
-static void add_edge(const lowering *l, const shoal_element *element)
-{
-    const double k = element->edge.k, angle = element->edge.face_angle + element->edge.feed_down_angle;
-    const double fringe = 2 * k * element->edge.half_gap * element->edge.fringe_integral *
-                          (1 + sin(angle) * sin(angle)) / cos(angle);
-    shoal_steps_add(l->steps, SHOAL_STEP(LENS, k * tan(element->edge.face_angle), -k * tan(angle - fringe)));
-}
-
-static unsigned count_kicks(const shoal_element *element)
-{
-    if (element->integrator != SHOAL_INTEGRATOR_YOSHIDA) return element->kicks;
-    return YOSHIDA_KICKS * (unsigned)shoal_divide_up(element->kicks, YOSHIDA_KICKS);
-}
-
-/* 0 before the first kick and after the last. */
-static double kick_weight(const shoal_element *element, int kick)
-{
-    /* Yoshida's sixth-order scheme, solution A. */
-    const double a = 0.78451361047755996, b = 0.23557321335935699, c = -1.1776799841788701;
-    const double yoshida[YOSHIDA_KICKS] = {a, b, c, 1 - 2 * (a + b + c), c, b, a};
-    const int kicks = (int)count_kicks(element);
-    if (kick < 0 || kick >= kicks) return 0;
-    if (element->integrator != SHOAL_INTEGRATOR_YOSHIDA) return 1.0 / kicks;
-    return yoshida[kick % YOSHIDA_KICKS] * YOSHIDA_KICKS / kicks;
-}
-
-static double drift_before_kick(const shoal_element *element, int kick)
-{
-    const double kicks = count_kicks(element);
-    if (element->integrator != SHOAL_INTEGRATOR_TEAPOT || kicks == 1)
-        return (kick_weight(element, kick - 1) + kick_weight(element, kick)) / 2;
-    return kick == 0 || kick == kicks ? 1 / (2 * kicks + 2) : kicks / (kicks * kicks - 1);
-}
-
-static void add_drifts_and_kicks(const lowering *l, const shoal_element *element, shoal_alignment folded)
-{
-    const int kicks = (int)count_kicks(element);
-    for (int kick = 0; kick < kicks; kick++) {
-        add_drift(l, element, drift_before_kick(element, kick));
-        if (element->kind == SHOAL_ELEMENT_CAVITY)
-            add_cavity(l, element, kick_weight(element, kick));
-        else
-            shoal_lower_multipole(l->line, element, kick_weight(element, kick), folded, l->steps);
-    }
-    add_drift(l, element, drift_before_kick(element, kicks));
-}
-
-static void add_body(const lowering *l, const shoal_element *element, shoal_alignment folded)
+static void add_in_own_frame(const shoal_lowering *l, const shoal_element *element, shoal_folding folded)
 {
     switch (element->kind) {
     case SHOAL_ELEMENT_MARKER: break;
-    case SHOAL_ELEMENT_DRIFT: add_drift(l, element, 1); break;
-    case SHOAL_ELEMENT_MULTIPOLE:
-    case SHOAL_ELEMENT_CAVITY: add_drifts_and_kicks(l, element, folded); break;
-    case SHOAL_ELEMENT_DIPOLE_EDGE: add_edge(l, element); break;
+    case SHOAL_ELEMENT_DRIFT:
+    case SHOAL_ELEMENT_RF: shoal_lower_body(l, element, folded); break;
+    case SHOAL_ELEMENT_MAGNET:
+        shoal_lower_edge(l, &element->magnet, SHOAL_ENTRY);
+        shoal_lower_body(l, element, folded);
+        shoal_lower_edge(l, &element->magnet, SHOAL_EXIT);
+        break;
     case SHOAL_ELEMENT_FRAME: shoal_lower_frame(element, l->steps); break;
     case SHOAL_ELEMENT_APERTURE: shoal_lower_aperture(element, l->steps); break;
     case SHOAL_ELEMENT_POLYGON:
-        shoal_lower_polygon(shoal_line_pairs(l->line, element), element->pairs.count, l->steps);
+        shoal_lower_polygon(shoal_line_pairs(l->line, element->pairs), element->pairs.count, l->steps);
         break;
     case SHOAL_ELEMENT_ZETA_CUT:
         shoal_steps_add(l->steps, SHOAL_STEP(ZETA_BOX, 0, 0, element->cut.zeta.min, element->cut.zeta.max,
                                              element->cut.pzeta.min, element->cut.pzeta.max));
         break;
+    case SHOAL_ELEMENT_BEAM_BEAM:
+    case SHOAL_ELEMENT_CROSSING:
+    case SHOAL_ELEMENT_SPACE_CHARGE: shoal_lower_bunch(l, element); break;
     }
 }
 
@@ -99,50 +44,59 @@ static void add_body(const lowering *l, const shoal_element *element, shoal_alig
 static int loss_state(const shoal_line *line, const shoal_element *element)
 {
     switch (element->kind) {
-    case SHOAL_ELEMENT_DRIFT:
-    case SHOAL_ELEMENT_CAVITY: return isfinite(line->global_limit) ? SHOAL_LOST_ON_LIMIT : SHOAL_ALIVE;
     case SHOAL_ELEMENT_APERTURE:
     case SHOAL_ELEMENT_POLYGON: return SHOAL_LOST_ON_APERTURE;
     case SHOAL_ELEMENT_ZETA_CUT: return SHOAL_LOST_ON_ZETA_CUT;
-    default: return SHOAL_ALIVE;
+    default: return element->tests_limit && isfinite(line->global_limit) ? SHOAL_LOST_ON_LIMIT : SHOAL_ALIVE;
     }
 }
 
-static void add_element(const lowering *l, const shoal_element *element, size_t index)
+static void add_element(const shoal_lowering *l, const shoal_element *element, size_t index)
 {
-    const shoal_alignment none = {0}, place = element->alignment;
-    const bool folds = element->kind == SHOAL_ELEMENT_MULTIPOLE && element->multipole.angle == 0 &&
-                       place.shift_s == 0 && place.yaw == 0 && place.pitch == 0;
-    shoal_lower_entry(folds ? none : place, l->steps);
-    add_body(l, element, folds ? place : none);
-    shoal_lower_exit(folds ? none : place, element->length, l->steps);
+    const shoal_alignment place = element->alignment;
     const int state = loss_state(l->line, element);
+    if (l->options.ignores_losses && state != SHOAL_ALIVE && state != SHOAL_LOST_ON_LIMIT) return;
+    if (can_fold_alignment(element)) {
+        add_in_own_frame(l, element, (shoal_folding){place.shift_x, place.shift_y, place.roll + place.tilt});
+    } else {
+        shoal_lower_entry(place, l->steps);
+        add_in_own_frame(l, element, (shoal_folding){0});
+        shoal_lower_exit(place, l->steps);
+    }
     if (state != SHOAL_ALIVE)
         shoal_steps_add(l->steps, SHOAL_STEP(VERDICT, 0, (double)index, state, l->line->global_limit));
 }
 
-shoal_status shoal_lower_line(const shoal_line *line, shoal_steps *steps, shoal_error *err)
+static shoal_status check_element(const shoal_lowering *l, size_t index, shoal_error *err)
 {
-    const shoal_element *elements = line->elements.items;
-    const shoal_reference *reference = &line->reference;
-    long double circumference = 0;
-    for (size_t i = 0; i < line->elements.count; i++) circumference += elements[i].length;
-    const lowering l = {line, steps, (double)circumference,
-                        reference->p0c / hypot(reference->p0c, reference->mass0)};
+    const shoal_element *element = shoal_line_element(l->line, index);
+    if (l->steps->list.out_of_memory || l->steps->tables.out_of_memory)
+        return SHOAL_NO_MEMORY(err, "the lattice");
+    if (!shoal_steps_have_room(l->steps))
+        shoal_error_set(err, "it takes the line past the limit of %d steps or %d coefficients",
+                        SHOAL_MOST_STEPS, SHOAL_MOST_TABLE_PAIRS);
+    else if (element->kind == SHOAL_ELEMENT_RF && element->rf.harmonic != 0 && l->line->length == 0)
+        shoal_error_set(err, "it has a harmonic number, but the line has no length; give a frequency");
+    else
+        return SHOAL_OK;
+    shoal_error_prefix(err, "element %zu, '%.80s'", index, shoal_line_name(l->line, index));
+    return SHOAL_EINPUT;
+}
 
-    for (size_t i = 0; i < line->elements.count; i++) {
-        if (elements[i].kind == SHOAL_ELEMENT_CAVITY && elements[i].cavity.harmonic != 0 &&
-            circumference == 0)
-            return SHOAL_FAIL(
-                err, SHOAL_EINPUT,
-                "element %zu has a harmonic number, but the line has no length; give a frequency", i);
-        add_element(&l, &elements[i], i);
-        if (steps->list.count > MOST_STEPS || steps->tables.count > MOST_TABLE_PAIRS)
-            return SHOAL_FAIL(err, SHOAL_EINPUT,
-                              "by element %zu the line is past the limit of %d steps or %d coefficients", i,
-                              MOST_STEPS, MOST_TABLE_PAIRS);
+shoal_status shoal_lower_line(const shoal_line *line, shoal_lowering_options options, shoal_steps *steps,
+                              shoal_error *err)
+{
+    const double energy = shoal_reference_energy(line->reference);
+    const shoal_lowering l = {line, steps, options, line->reference.p0c / energy,
+                              energy / line->reference.mass0};
+    shoal_status status = SHOAL_OK;
+    for (size_t i = 0, monitor = 0; !status && i <= line->elements.count; i++) {
+        if (monitor < options.monitor_count && options.monitors[monitor] == i)
+            shoal_steps_add(steps, SHOAL_STEP(MONITOR, 0, (double)monitor++));
+        if (i == line->elements.count) break;
+        add_element(&l, shoal_line_element(line, i), i);
+        status = check_element(&l, i, err);
     }
     shoal_steps_add(steps, SHOAL_STEP(SETTLE, 0));
-    return steps->list.out_of_memory || steps->tables.out_of_memory ? SHOAL_NO_MEMORY(err, "the lattice")
-                                                                    : SHOAL_OK;
+    return !status && steps->list.out_of_memory ? SHOAL_NO_MEMORY(err, "the lattice") : status;
 }

@@ -27,19 +27,18 @@ static double distance_from_origin(shoal_pair from, shoal_pair to)
 void shoal_lower_polygon(const shoal_pair *vertices, size_t count, shoal_steps *steps)
 {
     const double rounding_margin = 1 - 1e-6;
-    const shoal_range table = {steps->tables.count, 2 * count};
+    shoal_step step = {.kind = SHOAL_STEP_POLYGON};
     double radius = INFINITY, winding = 0;
     for (size_t i = 0; i < count; i++) {
         const shoal_pair from = vertices[i], to = vertices[(i + count - 1) % count];
         const double rise = to.second - from.second;
         const shoal_pair edge[] = {from, {rise != 0 ? (to.first - from.first) / rise : 0, to.second}};
-        shoal_vector_append(&steps->tables, edge, SHOAL_LEN(edge), sizeof *edge);
+        shoal_steps_extend_table(steps, &step, edge, sizeof edge);
         radius = fmin(radius, rounding_margin * distance_from_origin(from, to));
         winding += atan2(from.first * to.second - from.second * to.first,
                          from.first * to.first + from.second * to.second);
     }
     const bool holds_origin = lround(winding / (2 * M_PI)) % 2 != 0;
-    shoal_step step = SHOAL_STEP(POLYGON, holds_origin ? radius * radius : 0);
-    step.table = table;
+    step.operands[0] = holds_origin ? radius * radius : 0;
     shoal_steps_add(steps, step);
 }

@@ -10,7 +10,6 @@ static bool is_idle(const shoal_step *step)
     const double *operands = step->operands;
     switch (step->kind) {
     case SHOAL_STEP_DRIFT: return step->drift_x == 0;
-    case SHOAL_STEP_CAVITY: return operands[1] == 0;
     case SHOAL_STEP_EXACT_DRIFT:
     case SHOAL_STEP_BEND:
     case SHOAL_STEP_LENS:
@@ -35,10 +34,11 @@ size_t shoal_pass_measure(shoal_step *steps, size_t count)
 {
     long double unsettled = 0;
     for (shoal_step *step = steps; step < steps + count; step++) {
-        unsettled += step->kind == SHOAL_STEP_EXACT_DRIFT ? step->operands[0] : step->drift_x;
+        const bool is_flow = step->kind >= SHOAL_STEP_EXACT_DRIFT && step->kind <= SHOAL_STEP_SOLENOID;
+        unsettled += is_flow ? step->operands[0] : step->drift_x;
         if (step->kind < SHOAL_STEP_SETTLE) continue;
         step->operands[0] = (double)unsettled;
-        if (step->kind != SHOAL_STEP_VERDICT) unsettled = 0;
+        if (step->kind < SHOAL_STEP_MONITOR) unsettled = 0;
     }
     return count;
 }
@@ -78,6 +78,49 @@ size_t shoal_pass_merge(shoal_step *steps, size_t count)
         sum->drift_y += steps[i].drift_y;
         sum->operands[0] += steps[i].operands[0];
         sum->operands[1] += steps[i].operands[1];
+    }
+    return kept;
+}
+
+/* Adds the step to a sector's last kick, if that can hold it. */
+static bool absorb(double *c, const shoal_step *step, const shoal_pair *tables)
+{
+    double dipole = 0, focusing = 0, lens_y = 0, sextupole = 0, curved = 0;
+    const double *operands = step->operands;
+    if (step->kind == SHOAL_STEP_BEND && operands[0] == 0) {
+        focusing = operands[1];
+        dipole = operands[2];
+    } else if (step->kind == SHOAL_STEP_LENS) {
+        focusing = operands[0];
+        lens_y = operands[1];
+    } else if (step->kind == SHOAL_STEP_SEXTUPOLE) {
+        sextupole = operands[0];
+    } else if (step->kind == SHOAL_STEP_CURVED_GRADIENT) {
+        curved = operands[0];
+    } else if (step->kind == SHOAL_STEP_MULTIPOLE && step->table.count <= 3) {
+        double *const by_order[] = {&dipole, &focusing, &sextupole};
+        for (size_t n = 0; n < step->table.count; n++) {
+            const shoal_pair term = tables[step->table.first + step->table.count - 1 - n];
+            if (term.second != 0) return false;
+            *by_order[n] = -term.first;
+        }
+        lens_y = -focusing;
+    } else {
+        return false;
+    }
+    const double added[] = {
+        dipole, focusing, sextupole - curved, curved / 2 - sextupole, lens_y, curved - 2 * sextupole};
+    for (size_t i = 0; i < SHOAL_LEN(added); i++) c[i] += added[i];
+    return true;
+}
+
+size_t shoal_pass_absorb_kicks(shoal_step *steps, size_t count, const shoal_pair *tables)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bool follows_sector = kept > 0 && steps[kept - 1].kind == SHOAL_STEP_SECTOR;
+        if (!follows_sector || !absorb(steps[kept - 1].operands + 2, &steps[i], tables))
+            steps[kept++] = steps[i];
     }
     return kept;
 }

@@ -13,6 +13,8 @@ size_t shoal_pass_measure(shoal_step *steps, size_t count);
 size_t shoal_pass_drop_verdicts(shoal_step *steps, size_t count);
 /* Adds up drifts in a row that go the same way, and lenses in a row. */
 size_t shoal_pass_merge(shoal_step *steps, size_t count);
+/* Takes the normal kicks up to a sextupole that follow a sector into its last kick. */
+size_t shoal_pass_absorb_kicks(shoal_step *steps, size_t count, const shoal_pair *tables);
 /* Hands each drift to the step after it. Bends ignore y, so they pass their drift in y on. */
 size_t shoal_pass_fuse_drifts(shoal_step *steps, size_t count);
 

@@ -5,7 +5,7 @@
 #include "io/line.h"
 #include "kernels/track/step_kinds.h"
 
-enum { SHOAL_MOST_OPERANDS = 6 };
+enum { SHOAL_MOST_OPERANDS = 8, SHOAL_MOST_STEPS = 20000000, SHOAL_MOST_TABLE_PAIRS = 200000000 };
 
 typedef struct {
     shoal_step_kind kind;
@@ -22,6 +22,21 @@ typedef struct {
 static inline void shoal_steps_add(shoal_steps *steps, shoal_step step)
 {
     SHOAL_VECTOR_PUSH(&steps->list, &step);
+}
+
+/* Whatever the step's table holds already comes first. The size is a whole number of pairs. */
+static inline void shoal_steps_extend_table(shoal_steps *steps, shoal_step *step, const void *data,
+                                            size_t size)
+{
+    if (step->table.count == 0) step->table.first = steps->tables.count;
+    step->table.count += size / sizeof(shoal_pair);
+    shoal_vector_append(&steps->tables, data, size / sizeof(shoal_pair), sizeof(shoal_pair));
+}
+
+static inline bool shoal_steps_have_room(const shoal_steps *steps)
+{
+    return steps->list.count <= SHOAL_MOST_STEPS && steps->tables.count <= SHOAL_MOST_TABLE_PAIRS &&
+           !steps->list.out_of_memory && !steps->tables.out_of_memory;
 }
 
 /* A step from its kind and its operands. */

@@ -1,10 +1,11 @@
 """Xtrack as the oracle for the random lattices. It needs xsuite==0.59.7, which the tests do not.
 
 oracle.py store               writes the results that test_lattices.py compares with
-oracle.py compare FIRST LAST  compares shoal with Xtrack on those seeds of every family
+oracle.py compare FIRST LAST  compares shoal with Xtrack on those seeds, of the families that follow or all
 """
 
 import json
+import os
 import sys
 import tempfile
 from pathlib import Path
@@ -23,9 +24,13 @@ Case = dict[str, Any]
 
 
 def track_with_xtrack(line: dict[str, Any], rows: Any) -> dict[str, Any]:
+    os.environ["XSUITE_ALLOW_KERNEL_COMPILATION"] = "1"
+    import xfields
     import xtrack
 
-    loaded = xtrack.Line.from_dict(json.loads(json.dumps(line)), verbose=False)
+    loaded = xtrack.Line.from_dict(
+        json.loads(json.dumps(line)), classes=xfields.element_classes, verbose=False
+    )
     beam = xtrack.Particles(**line["particle_ref"], **dict(zip(COORDINATES, np.transpose(rows), strict=True)))
     loaded.track(beam, num_turns=TURNS)
     order = np.argsort(beam.particle_id)
@@ -57,9 +62,9 @@ def store() -> None:
         (STORED / f"{family}.json").write_text(f"[{cases}]\n")
 
 
-def compare(seeds: range) -> None:
+def compare(seeds: range, families: list[str]) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        for family in random_lattices.FAMILIES:
+        for family in families or random_lattices.FAMILIES:
             for seed in seeds:
                 print(family, seed, flush=True)
                 assert_agrees(make_case(family, seed), Path(folder))
@@ -69,7 +74,7 @@ if __name__ == "__main__":
     match sys.argv[1:]:
         case ["store"]:
             store()
-        case ["compare", first, last]:
-            compare(range(int(first), int(last) + 1))
+        case ["compare", first, last, *chosen]:
+            compare(range(int(first), int(last) + 1), chosen)
         case _:
             sys.exit(__doc__)

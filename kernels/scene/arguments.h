@@ -42,14 +42,16 @@ typedef struct {
 
 /* Runs of this many rays of the fit come from each view in turn. */
 enum { SHOAL_RUN_OF_RAYS = 32 };
+/* The samples of a ray that can get a gradient: far more than are drawn on average. */
+enum { SHOAL_MOST_RECORDS = 64 };
 
 /* The weights in a ray's loss: see docs/reconstruction.md. */
 typedef struct {
     float outlier; /* the colour error beyond which the loss is linear */
-    float colour_variance, depth_spread, translucency, inside, outside;
+    float colour_variance, depth_spread, translucency, inside, outside, doubt;
     float rough_density, rough_colour, slopes;
-    float faint;   /* a sample with less weight sends its gradient to one corner, drawn at random */
-    float witness; /* the weight at which a view becomes a cell's witness */
+    float lessons;                    /* a sample gets a gradient with a chance of this times its weight */
+    float witness;                    /* the weight at which a view becomes a cell's witness */
     float vertex_scale, shared_scale; /* of the fixed-point gradients */
 } shoal_loss;
 

@@ -56,6 +56,7 @@ typedef struct {
     uint vertices[4];
     float weights[4];
     float3 colour;
+    float doubt; /* the median error of that colour, over the views that look this way */
 } sky_patch;
 
 INLINE sky_patch look_at_sky(global const float8 *sky, float3 direction)
@@ -66,14 +67,24 @@ INLINE sky_patch look_at_sky(global const float8 *sky, float3 direction)
     const float2 spot = (0.5F * folded + 0.5F) * (SHOAL_SKY_SIDE - 1);
     const int2 low = clamp(convert_int2(spot), 0, SHOAL_SKY_SIDE - 2);
     const float3 within = (float3)(spot - convert_float2(low), 0);
-    patch.colour = 0;
+    patch.colour = patch.doubt = 0;
 #pragma unroll
     for (int corner = 0; corner < 4; corner++) {
         patch.vertices[corner] = low.x + (corner & 1) + SHOAL_SKY_SIDE * (low.y + (corner >> 1));
         patch.weights[corner] = corner_weight(corner, within);
         patch.colour += patch.weights[corner] * sky[patch.vertices[corner]].s123;
+        patch.doubt += patch.weights[corner] * sky[patch.vertices[corner]].s0;
     }
     return patch;
+}
+
+INLINE float3 direction_of_sky(uint vertex)
+{
+    const float2 folded = convert_float2((uint2)(vertex % SHOAL_SKY_SIDE, vertex / SHOAL_SKY_SIDE)) *
+                              (2.0F / (SHOAL_SKY_SIDE - 1)) -
+                          1;
+    const float up = 1 - fabs(folded.x) - fabs(folded.y);
+    return fast_normalize((float3)(up < 0 ? copysign(1 - fabs(folded.yx), folded) : folded, up));
 }
 
 #endif

@@ -4,6 +4,13 @@
 #include "scene/pixels.cl"
 #include "scene/sums.cl"
 
+#ifndef DOUBT0
+#define DOUBT0 0.02F
+#endif
+#ifndef DOUBT1
+#define DOUBT1 0.05F
+#endif
+
 INLINE uint scramble(uint bits)
 {
     bits = (bits ^ bits >> 16) * 0x7FEB352DU;
@@ -73,22 +80,44 @@ INLINE float own_price(const shoal_loss *loss, const forest *trees, const crossi
            (touches_box(trees, across->in.low, across->in.shift) ? loss->inside : loss->outside);
 }
 
-/* A stretch is its start, its transparency, and the sums of w times colour, depth, distance to the
- * stretch's other samples, and own price. */
-kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
-                    shoal_loss loss, uint count, global const float8 *rays, global float8 *stretches)
+/* Only some samples get a gradient, with a chance that grows with their weight and is made up for. The draw
+ * depends on the ray and the leaf alone, so that no cut between ranks changes it. */
+INLINE float chance_to_learn(const shoal_loss *loss, float weight)
 {
-    const uint index = get_global_id(0);
+    return lesser(loss->lessons * weight, 1);
+}
+
+INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 low)
+{
+    return scramble(ray_key + low.x + 4099 * (low.y + 4099U * low.z)) * 0x1p-32F <
+           chance_to_learn(loss, weight);
+}
+
+/* A stretch is its start, its transparency, and the sums of w times colour, depth, distance to the
+ * stretch's other samples, and own price. A sample that may be drawn leaves a record: its leaf and end, and
+ * the stretch before it, with its own start. */
+kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
+                    shoal_loss loss, uint count, global const float8 *rays, uint first_key,
+                    global float8 *stretches, global uchar *record_counts, global uint2 *record_leaves,
+                    global float8 *record_stretches)
+{
+    const uint index = get_global_id(0), key = scramble(first_key + index);
     if (index >= count) return;
     const forest trees = FOREST;
     const float unit = depth_unit(&trees);
     walk path = start_walk(&trees, load_ray(rays[index]));
     float start = INFINITY, visibility = 1, depth = 0, spread = 0, price = 0;
     float3 colour = 0;
-    crossing across;
-    while (visibility > LEAST_VISIBILITY && cross_next(&trees, &path, true, &across)) {
+    uint records = 0;
+    FOR_EACH_CROSSING(across, trees, path, true, visibility > LEAST_VISIBILITY)
+    {
         const sample taken = take_sample(corners, values, &path, &across);
         const float weight = visibility * chance_to_stop(taken.thickness);
+        if (records < SHOAL_MOST_RECORDS && is_drawn(&loss, weight, key, across.in.low)) {
+            const uint record = index * SHOAL_MOST_RECORDS + records++;
+            record_leaves[record] = (uint2)(across.in.cell, as_uint(across.far));
+            record_stretches[record] = (float8)(across.near, visibility, colour, depth, spread, price);
+        }
         start = lesser(start, across.near);
         colour += weight * taken.colour;
         spread += 2 * weight * (unit * taken.t * (1 - visibility) - depth);
@@ -97,6 +126,7 @@ kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const
         visibility -= weight;
     }
     stretches[index] = (float8)(start, visibility, colour, depth, spread, price);
+    record_counts[index] = records;
 }
 
 /* The stretch near followed by the stretch far. */
@@ -134,13 +164,17 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     error = target.xyz > 0.99F && error > 0 ? (float3)0 : error; /* the sensor was saturated */
     const float3 slope = gain * error - 2 * loss.colour_variance * colour;
     const float3 sky_slope = left * loss.shared_scale * (slope + 2 * loss.colour_variance * behind.colour);
+    const float3 miss = min(gain * behind.colour, 1.0F) - target.xyz;
+    const float doubt_slope = (left > 0.5F) * loss.shared_scale * loss.outlier *
+                              (behind.doubt > sqrt(dot(miss, miss) / 3) ? 1 : -1);
     add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
     for (int corner = 0; corner < 4; corner++)
         add_to_sums(sky_sums + behind.vertices[corner],
-                    (float8)(0, behind.weights[corner] * sky_slope, 0, 0, 0, 0));
+                    behind.weights[corner] * (float8)(doubt_slope, sky_slope, 0, 0, 0, 0));
 
-    const float sky_price =
-        dot(slope + loss.colour_variance * behind.colour, behind.colour) + loss.translucency * (1 - 2 * left);
+    const float sky_price = dot(slope + loss.colour_variance * behind.colour, behind.colour) +
+                            loss.translucency * (1 - 2 * left) +
+                            loss.doubt * clamp(behind.doubt - DOUBT0, 0.0F, DOUBT1);
     float8 before = clear;
     FOR_EACH_STRETCH(rank, inbox, share, own)
     {
@@ -153,70 +187,71 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     }
 }
 
+/* The sum of w times price from a sample on, given the reply to its stretch and the part of that before it.
+ */
+INLINE float price_ahead(const shoal_loss *loss, float8 reply, float8 part)
+{
+    const float entering = reply.s3, weight = entering * (1 - part.s1), depth = entering * part.s5;
+    const float to_earlier = depth * (1 - entering) - reply.s4 * weight;
+    const float to_later =
+        weight * (reply.s7 - reply.s4 - depth) - depth * (reply.s6 - 1 + entering * part.s1);
+    return reply.s5 - entering * (dot(reply.s012, part.s234) + part.s7) -
+           2 * loss->depth_spread * (entering * entering * part.s6 + to_earlier + to_later);
+}
+
+/* Smoothing draws each corner towards the mean of the eight. */
 INLINE void spread_gradient(const shoal_loss *loss, const sample *taken, float weight, float8 gradient,
-                            uint random, global const float8 *values, global long4 *sums)
+                            float scale, global const float8 *values, global long4 *sums)
 {
     const float8 roughness =
         weight * (float8)(loss->rough_density, (float3)loss->rough_colour, (float3)loss->rough_colour, 0);
-    if (weight < loss->faint) {
-        const int3 high =
-            convert_float3((uint3)(random, random >> 10, random >> 20) & 1023) < 1024 * taken->within;
-        const uint4 face = high.z ? taken->corners.all.hi : taken->corners.all.lo;
-        const uint2 edge = high.y ? face.hi : face.lo;
-        const uint vertex = high.x ? edge.hi : edge.lo;
-        add_to_sums(sums + vertex,
-                    loss->vertex_scale *
-                        (gradient + 8 * roughness * clamp(values[vertex] - taken->mean, -1.0F, 1.0F)));
-        return;
-    }
 #pragma unroll
     for (int corner = 0; corner < 8; corner++) {
         const uint vertex = taken->corners.each[corner];
-        const float8 smoothing = roughness * clamp(values[vertex] - taken->mean, -1.0F, 1.0F);
-        add_to_sums(sums + vertex,
-                    loss->vertex_scale * (corner_weight(corner, taken->within) * gradient + smoothing));
+        const float8 smoothing = roughness * min(max(values[vertex] - taken->mean, -1.0F), 1.0F);
+        add_to_sums(sums + vertex, scale * (corner_weight(corner, taken->within) * gradient + smoothing));
     }
 }
 
-kernel void backward(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
-                     shoal_loss loss, uint count, global const float8 *rays, global const float8 *stretches,
-                     global const float8 *replies, ulong first, uint views, global long4 *sums,
-                     global uint *witnesses)
+/* Several work-items share each ray's records, so no ray is walked twice. */
+kernel void backward(shoal_grid grid, global const ushort4 *places, global const uint8 *corners,
+                     global const float8 *values, shoal_loss loss, uint count, global const float8 *rays,
+                     uint first_key, global const float8 *replies, global const uchar *record_counts,
+                     global const uint2 *record_leaves, global const float8 *record_stretches, uint sharers,
+                     ulong first, uint views, global long4 *sums, global uint *witnesses)
 {
-    const uint index = get_global_id(0);
-    if (index >= count || stretches[index].s0 == INFINITY) return;
-    const forest trees = FOREST;
-    const float8 reply = replies[index];
-    const float3 slope = reply.s012;
-    const float unit = depth_unit(&trees), opacity = reply.s6, whole_depth = reply.s7;
-    const uint witness = 1U << view_of_ray(first + index, views) % 32, key = scramble(first + index);
-    float visibility = reply.s3, depth = reply.s4, ahead = reply.s5;
-    ray along = load_ray(rays[index]);
-    along.near = stretches[index].s0;
-    walk path = start_walk(&trees, along);
-    crossing across;
-    while (visibility > LEAST_VISIBILITY && cross_next(&trees, &path, true, &across)) {
+    const uint index = get_global_id(0) / sharers, key = scramble(first_key + index);
+    if (index >= count) return;
+    const forest trees = make_forest(&grid, 0, 0, 0);
+    const uint witness = 1U << view_of_ray(first + index, views) % 32;
+    const walk path = {.origin = rays[index].s012, .direction = rays[index].s456};
+    for (uint nth = get_global_id(0) % sharers; nth < record_counts[index]; nth += sharers) {
+        const uint2 record = record_leaves[index * SHOAL_MOST_RECORDS + nth];
+        const float8 part = record_stretches[index * SHOAL_MOST_RECORDS + nth], reply = replies[index];
+        const ushort4 place = places[record.x];
+        const crossing across = {{record.x, SHOAL_FITTED_LEAF, convert_int3(place.xyz), place.w},
+                                 .near = part.s0,
+                                 .far = as_float(record.y)};
         const sample taken = take_sample(corners, values, &path, &across);
-        const float weight = visibility * chance_to_stop(taken.thickness), own_depth = unit * taken.t;
-        const float distances = own_depth * (2 * (1 - visibility) - opacity) - (2 * depth - whole_depth);
+        const float visibility = reply.s3 * part.s1, weight = visibility * chance_to_stop(taken.thickness);
+        if (visibility <= LEAST_VISIBILITY || !is_drawn(&loss, weight, key, across.in.low)) continue;
+
+        const float3 slope = reply.s012;
+        const float distances = depth_unit(&trees) * taken.t * (2 * (1 - visibility) - reply.s6) -
+                                (2 * (reply.s4 + reply.s3 * part.s5) - reply.s7);
         const float price = dot(slope, taken.colour) + own_price(&loss, &trees, &across, taken.colour) +
                             2 * loss.depth_spread * distances;
-        visibility -= weight;
-        depth += weight * own_depth;
-        ahead -= weight * price;
-        if (weight * loss.vertex_scale < 8) continue; /* it would round to nothing */
-
+        /* Behind the end of the walk only rounding is left of the prices, which a thick cell would magnify.
+         */
+        const float in_density =
+            lesser(taken.thickness, 8) * (visibility * price - price_ahead(&loss, reply, part));
         const float3 in_colour = weight * (slope + 2 * loss.colour_variance * taken.colour);
         const float3 in_slopes =
             dot(in_colour, taken.value.s123) * path.direction + weight * loss.slopes * taken.value.s456;
-        /* Behind the end of the walk only rounding is left of the prices, which a thick cell would magnify.
-         */
-        const float in_density = lesser(taken.thickness, 8) * (visibility * price - ahead);
-        const int3 low = across.in.low;
         spread_gradient(&loss, &taken, weight, (float8)(in_density, taken.shade * in_colour, in_slopes, 0),
-                        scramble(key + low.x + 4099 * (low.y + 4099U * low.z)), values, sums);
-        if (witnesses && weight > loss.witness && !(witnesses[across.in.cell] & witness))
-            atomic_or(witnesses + across.in.cell, witness);
+                        loss.vertex_scale / chance_to_learn(&loss, weight), values, sums);
+        if (witnesses && weight > loss.witness && !(witnesses[record.x] & witness))
+            atomic_or(witnesses + record.x, witness);
     }
 }
 
@@ -246,4 +281,19 @@ kernel void centre_exposures(uint views, global float8 *exposures)
     float8 total = 0;
     for (uint view = 0; view < views; view++) total += exposures[view];
     for (uint view = 0; view < views; view++) exposures[view] -= total / views;
+}
+
+/* Gives the sky that has not shown in this lesson the colour of the nearest that has. */
+kernel void complete_sky(global float8 *sky, global const float8 *moments)
+{
+    const uint vertex = get_global_id(0);
+    if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE || moments[vertex].s0 > 0) return;
+    float4 total = 0;
+    for (uint other = 0; other < SHOAL_SKY_SIDE * SHOAL_SKY_SIDE; other++) {
+        if (moments[other].s0 == 0) continue;
+        const float3 apart = direction_of_sky(vertex) - direction_of_sky(other);
+        const float nearness = 1 / (dot(apart, apart) + 0.01F);
+        total += moments[other].s7 * nearness * nearness * nearness * (float4)(sky[other].s123, 1);
+    }
+    if (total.w > 0) sky[vertex].s123 = total.xyz / total.w;
 }

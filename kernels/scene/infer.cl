@@ -82,8 +82,8 @@ kernel void total(FOREST_PARAMETERS, shoal_sheet sheet, shoal_pyramid pyramid, g
     const forest trees = FOREST;
     walk path = walk_unless_masked(&trees, &sheet, index, pyramid, pixels);
     float start = INFINITY, visibility = 1, explained = 0;
-    crossing across;
-    while (visibility > LEAST_VISIBILITY && cross_next(&trees, &path, fitted_only, &across)) {
+    FOR_EACH_CROSSING(across, trees, path, fitted_only, visibility > LEAST_VISIBILITY)
+    {
         const float2 cell = evidence[across.in.cell];
         const float weight = visibility * chance_to_stop(cell.x * (across.far - across.near));
         start = lesser(start, across.near);
@@ -126,8 +126,8 @@ kernel void weigh(FOREST_PARAMETERS, shoal_sheet sheet, shoal_pyramid pyramid, g
     const float reach = RAYS_ACROSS * spacing * sheet.stride / sheet.from.eye.lens.fx;
     walk path = walk_unless_masked(&trees, &sheet, index, pyramid, pixels);
     float visibility = reply.x, explained = reply.y;
-    crossing across;
-    while (visibility > LEAST_VISIBILITY && cross_next(&trees, &path, fitted_only, &across)) {
+    FOR_EACH_CROSSING(across, trees, path, fitted_only, visibility > LEAST_VISIBILITY)
+    {
         const float2 cell = evidence[across.in.cell];
         const float span = across.far - across.near, side = 1 << across.in.shift;
         if (side <= reach * across.far) {

@@ -29,8 +29,8 @@ kernel void trace_colour(FOREST_PARAMETERS, global const uint8 *corners, global 
     walk path = start_walk(&trees, ray_through(&sheet.from, pixel_of_sheet(&sheet, index), &axial));
     float start = INFINITY, visibility = 1, inside = 0, explained = 0;
     float3 colour = 0;
-    crossing across;
-    while (visibility > LEAST_VISIBILITY && cross_next(&trees, &path, true, &across)) {
+    FOR_EACH_CROSSING(across, trees, path, true, visibility > LEAST_VISIBILITY)
+    {
         const sample taken = take_sample(corners, values, &path, &across);
         const float weight = visibility * chance_to_stop(taken.thickness);
         start = lesser(start, across.near);
@@ -85,8 +85,8 @@ kernel void trace_depth(FOREST_PARAMETERS, global const uint8 *corners, global c
     walk path = start_walk(&trees, ray_through(&sheet.from, pixel_of_sheet(&sheet, index), &axial));
     float visibility = replies[index].s0;
     float3 found = INFINITY;
-    crossing across;
-    while (visibility > levels.z && cross_next(&trees, &path, true, &across)) {
+    FOR_EACH_CROSSING(across, trees, path, true, visibility > levels.z)
+    {
         const sample taken = take_sample(corners, values, &path, &across);
         const float after = visibility - visibility * chance_to_stop(taken.thickness);
         const int3 falls = visibility > levels && after <= levels;

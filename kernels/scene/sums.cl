@@ -8,7 +8,7 @@
 
 INLINE void add_to_sums(global long4 *sums, float8 scaled)
 {
-    const int8 whole = convert_int8(scaled + copysign((float8)0.5F, scaled));
+    const int8 whole = convert_int8(scaled + (scaled < 0 ? (float8)-0.5F : (float8)0.5F));
     const long4 pairs = convert_long4(whole.even) + convert_long4(whole.odd) * 0x100000000L;
     global long *words = (global long *)sums;
     if (pairs.s0) atom_add(words, pairs.s0);

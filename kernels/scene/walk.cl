@@ -44,7 +44,9 @@ typedef struct {
 } walk;
 
 typedef struct {
-    leaf in;
+    leaf in; /* or a cube of clear blocks */
+    int side;
+    float3 reaches; /* where the ray meets the planes of its far faces */
     float near, far;
 } crossing;
 
@@ -74,39 +76,44 @@ INLINE walk start_walk(const forest *trees, ray along)
     return path;
 }
 
-/* Leaves a cube. No coordinate ever goes back, so rounding cannot trap the ray. */
-INLINE void step_out(walk *path, int3 low, int side)
+INLINE int3 far_faces(const walk *path, const crossing *across)
 {
-    const int3 rising = path->direction > 0, face = rising ? low + side : low;
-    const float3 reaches = (convert_float3(face) - path->origin) * path->inverse;
-    const float t = lesser(lesser(reaches.x, reaches.y), reaches.z);
-    const int3 point = convert_int3(path->origin + t * path->direction);
-    const int3 inside = min(max(point, rising ? path->at : low), rising ? face - 1 : path->at);
-    path->at = reaches == t ? (rising ? face : face - 1) : inside;
-    path->t = greater(t, path->t);
+    return path->direction > 0 ? across->in.low + across->side : across->in.low;
 }
 
-/* The next leaf, or the next fitted leaf. False at the end of this rank's stretch of the ray. */
-INLINE bool cross_next(const forest *trees, walk *path, bool fitted_only, crossing *next)
+/* Finds what the ray is entering. False unless that is a leaf of the wanted kind, crossed over some length.
+ */
+INLINE bool find_crossing(const forest *trees, const walk *path, bool fitted_only, crossing *across)
 {
-    while (path->t < path->end && lies_within(path->at, trees->low, trees->high)) {
-        const int clearance = fitted_only ? trees->clearances[block_of(trees, path->at)] : 0;
-        const int block_side = 1 << trees->depth;
-        int3 low = (path->at & -block_side) - (clearance - 1) * block_side;
-        int side = (2 * clearance - 1) * block_side;
-        if (!clearance) {
-            next->in = find_leaf(trees, path->at);
-            low = next->in.low;
-            side = 1 << next->in.shift;
-        }
-        next->near = path->t;
-        step_out(path, low, side);
-        next->far = lesser(path->t, path->end);
-        if (!clearance && next->far > next->near && (!fitted_only || next->in.link == SHOAL_FITTED_LEAF))
-            return true;
-    }
-    return false;
+    const int clearance = fitted_only ? trees->clearances[block_of(trees, path->at)] : 0;
+    const int block_side = 1 << trees->depth;
+    const leaf clear = {0, SHOAL_EMPTY_LEAF, (path->at & -block_side) - (clearance - 1) * block_side, 0};
+    across->in = clearance ? clear : find_leaf(trees, path->at);
+    across->side = clearance ? (2 * clearance - 1) * block_side : 1 << across->in.shift;
+
+    across->reaches = (convert_float3(far_faces(path, across)) - path->origin) * path->inverse;
+    across->near = path->t;
+    across->far = lesser(lesser(across->reaches.x, across->reaches.y), lesser(across->reaches.z, path->end));
+    return across->far > across->near && (!fitted_only || across->in.link == SHOAL_FITTED_LEAF);
 }
+
+/* No coordinate ever goes back, so rounding cannot trap the ray. */
+INLINE void step_out(walk *path, const crossing *across)
+{
+    const int3 rising = path->direction > 0, face = far_faces(path, across);
+    const int3 point = convert_int3(path->origin + across->far * path->direction);
+    const int3 inside = min(max(point, rising ? path->at : face), rising ? face - 1 : path->at);
+    path->at = across->reaches == across->far ? (rising ? face : face - 1) : inside;
+    path->t = greater(across->far, path->t);
+}
+
+/* Visits the leaves, or the fitted leaves, on this rank's stretch of a ray, for as long as goes_on holds. It
+ * is one flat loop, so that rays which are skipping space do not hold up those beside them on a GPU. */
+#define FOR_EACH_CROSSING(across, trees, path, fitted_only, goes_on)                                         \
+    for (crossing across;                                                                                    \
+         (goes_on) && (path).t < (path).end && lies_within((path).at, (trees).low, (trees).high);            \
+         step_out(&(path), &(across)))                                                                       \
+        if (find_crossing(&(trees), &(path), fitted_only, &(across)))
 
 /* A ray is followed until this little of it is left. */
 #define LEAST_VISIBILITY 1e-3F

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { TARGET_BYTES = 8, RAY_BYTES = 32, MOST_TARGETS = 1 << 27 };
+enum { TARGET_BYTES = 8, RAY_BYTES = 32, RECORD_BYTES = 40, MOST_TARGETS = 1 << 27, MOST_BATCH = 1 << 19 };
 
 static shoal_status allocate_shared(shoal_device *device, uint64_t count, shoal_shared_vertices *shared,
                                     shoal_error *err)
@@ -33,10 +33,17 @@ shoal_status shoal_fit_open(shoal_scene *scene, shoal_album *album, shoal_relay 
     return shoal_team_agree(scene->team, status, err);
 }
 
+static void free_batch(shoal_fit *fit)
+{
+    SHOAL_BUFFERS_FREE(&fit->rays, &fit->targets, &fit->record_counts, &fit->record_leaves,
+                       &fit->record_stretches);
+}
+
 void shoal_fit_close(shoal_fit *fit)
 {
     SHOAL_BUFFERS_FREE(&fit->exposures, &fit->sky.sums, &fit->sky.moments, &fit->exposure.sums,
-                       &fit->exposure.moments, &fit->rays, &fit->targets);
+                       &fit->exposure.moments);
+    free_batch(fit);
     free(fit->shared_sums);
     *fit = (shoal_fit){0};
 }
@@ -48,21 +55,28 @@ shoal_status shoal_fit_prepare(shoal_fit *fit, const shoal_lesson *lesson, shoal
         scene->device, (shoal_recipe){&shoal_source_scene_fit, getenv("FDEF"), (unsigned)T("REGS", 0)},
         &fit->program, err);
     if (status) return status;
-    for (fit->batch_size = lesson->rays; fit->batch_size > fit->relay->capacity;) fit->batch_size /= 2;
+    const uint64_t most_rays =
+        shoal_min(fit->relay->capacity, shoal_min(MOST_BATCH, shoal_scene_least_budget(scene) / 16 /
+                                                                  (SHOAL_MOST_RECORDS * RECORD_BYTES)));
+    for (fit->batch_size = lesson->rays; fit->batch_size > shoal_max(most_rays, SHOAL_RUN_OF_RAYS);)
+        fit->batch_size /= 2;
     const uint64_t own = shoal_relay_share(scene->team, fit->batch_size).count;
     const uint64_t room = shoal_min(MOST_TARGETS, shoal_scene_least_budget(scene) / 32 / TARGET_BYTES);
     fit->most_batches = shoal_max(1, shoal_min(room, lesson->steps * lesson->rays) / fit->batch_size);
     fit->gathered = (shoal_range){0};
-    status = SHOAL_BUFFERS_CREATE(scene->device, err, {&fit->rays, RAY_BYTES * fit->batch_size},
-                                  {&fit->targets, TARGET_BYTES * own * fit->most_batches},
-                                  {&scene->witnesses, 4 * scene->cell_count},
-                                  {&scene->moments, SHOAL_VERTEX_BYTES * scene->vertex_count});
+    const uint64_t records = SHOAL_MOST_RECORDS * fit->batch_size;
+    status = SHOAL_BUFFERS_CREATE(
+        scene->device, err, {&fit->rays, RAY_BYTES * fit->batch_size}, {&fit->record_counts, fit->batch_size},
+        {&fit->record_leaves, 8 * records}, {&fit->record_stretches, 32 * records},
+        {&fit->targets, TARGET_BYTES * own * fit->most_batches}, {&scene->witnesses, 4 * scene->cell_count},
+        {&scene->moments, SHOAL_VERTEX_BYTES * scene->vertex_count});
     return shoal_team_agree(scene->team, status, err);
 }
 
 void shoal_fit_rest(shoal_fit *fit)
 {
-    SHOAL_BUFFERS_FREE(&fit->rays, &fit->targets, &fit->scene->moments);
+    free_batch(fit);
+    shoal_buffer_free(&fit->scene->moments);
 }
 
 static shoal_status gather_targets(shoal_fit *fit, const shoal_lesson *lesson, uint64_t batch,
@@ -93,6 +107,8 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
     const shoal_scene *scene = fit->scene;
     shoal_relay *relay = fit->relay;
     const uint64_t count = fit->batch_size, first = batch * count, views = fit->album->count;
+    const uint64_t sharers = shoal_device_get_traits(scene->device)->is_gpu ? (uint64_t)T("SHARERS", 8) : 1;
+    const uint32_t key = (uint32_t)first + (lesson->seed << 24);
     const shoal_share share = shoal_relay_share(scene->team, count);
     shoal_status status = batch - fit->gathered.first < fit->gathered.count
                               ? SHOAL_OK
@@ -102,10 +118,12 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
                               SHOAL_UINT(views), SHOAL_STRUCT(lesson->seed), SHOAL_STRUCT(first),
                               SHOAL_UINT(count), SHOAL_BUFFER(fit->rays));
     if (!status)
-        status = SHOAL_LAUNCH_GROUPS(
-            fit->program, "forward", count, SHOAL_RAY_GROUP, err, SHOAL_FOREST(scene),
-            SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values), SHOAL_STRUCT(lesson->loss),
-            SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_BUFFER(relay->stretches));
+        status = SHOAL_LAUNCH_GROUPS(fit->program, "forward", count, SHOAL_RAY_GROUP, err,
+                                     SHOAL_FOREST(scene), SHOAL_BUFFER(scene->corners),
+                                     SHOAL_BUFFER(scene->values), SHOAL_STRUCT(lesson->loss),
+                                     SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_STRUCT(key),
+                                     SHOAL_BUFFER(relay->stretches), SHOAL_BUFFER(fit->record_counts),
+                                     SHOAL_BUFFER(fit->record_leaves), SHOAL_BUFFER(fit->record_stretches));
     if ((status = shoal_relay_collect(relay, status, count, 8, err))) return status;
     status = SHOAL_LAUNCH(fit->program, "compare", share.count, err, SHOAL_STRUCT(share),
                           SHOAL_BUFFER(relay->inbox), SHOAL_BUFFER(relay->outbox), SHOAL_STRUCT(lesson->loss),
@@ -114,12 +132,13 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
                           SHOAL_BUFFER(scene->sky), SHOAL_BUFFER(fit->sky.sums), SHOAL_BUFFER(fit->exposures),
                           SHOAL_BUFFER(fit->exposure.sums));
     if ((status = shoal_relay_reply(relay, status, err))) return status;
-    status =
-        SHOAL_LAUNCH_GROUPS(fit->program, "backward", count, SHOAL_RAY_GROUP, err, SHOAL_FOREST(scene),
-                            SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values),
-                            SHOAL_STRUCT(lesson->loss), SHOAL_UINT(count), SHOAL_BUFFER(fit->rays),
-                            SHOAL_BUFFER(relay->stretches), SHOAL_BUFFER(relay->replies), SHOAL_STRUCT(first),
-                            SHOAL_UINT(views), SHOAL_BUFFER(scene->sums), SHOAL_BUFFER(witnesses));
+    status = SHOAL_LAUNCH_GROUPS(
+        fit->program, "backward", count * sharers, SHOAL_RAY_GROUP, err, SHOAL_STRUCT(scene->frame.grid),
+        SHOAL_BUFFER(scene->places), SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values),
+        SHOAL_STRUCT(lesson->loss), SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_STRUCT(key),
+        SHOAL_BUFFER(relay->replies), SHOAL_BUFFER(fit->record_counts), SHOAL_BUFFER(fit->record_leaves),
+        SHOAL_BUFFER(fit->record_stretches), SHOAL_UINT(sharers), SHOAL_STRUCT(first), SHOAL_UINT(views),
+        SHOAL_BUFFER(scene->sums), SHOAL_BUFFER(witnesses));
     return shoal_team_agree(scene->team, status, err);
 }
 
@@ -182,17 +201,23 @@ shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint6
         (float[]){T("RD", 0.3), T("RC", 0.03), T("RS", 0.01)}, (float[]){T("LOW", -12) - log_side, 0, -1},
         (float[]){T("HIGH", 5) - log_side, 1.5F, 1}, rate, T("FLOOR", 1e-4) * lesson->loss.vertex_scale);
     const shoal_descent sky =
-        make_descent((float[]){0, T("RSKY", 0.03), 0}, (float[3]){0}, (float[]){0, 1, 0}, rate, 1);
+        make_descent((float[]){T("RDOUBT", 0.003), T("RSKY", 0.01), 0}, (float[3]){0}, (float[]){1, 1.5F, 0},
+                     rate, T("SKYFLOOR", 0.02) * lesson->loss.shared_scale);
     const shoal_descent exposure =
         make_descent((float[]){0, T("REXP", 0.003), 0}, (float[]){0, -0.8F, 0}, (float[]){0, 4, 0}, rate, 1);
     shoal_status status =
-        descend(fit, matter, scene->values,
-                &(shoal_shared_vertices){scene->vertex_count, scene->sums, scene->moments}, err);
+        step ? SHOAL_OK : shoal_buffer_fill(fit->sky.moments, 0, SHOAL_VERTEX_BYTES * fit->sky.count, 0, err);
+    if (!status)
+        status = descend(fit, matter, scene->values,
+                         &(shoal_shared_vertices){scene->vertex_count, scene->sums, scene->moments}, err);
     if (!status) status = descend(fit, sky, scene->sky, &fit->sky, err);
     if (!status) status = descend(fit, exposure, fit->exposures, &fit->exposure, err);
     if (!status)
         status = SHOAL_LAUNCH_GROUPS(fit->program, "centre_exposures", 1, 1, err,
                                      SHOAL_UINT(fit->exposure.count), SHOAL_BUFFER(fit->exposures));
+    if (!status && lesson->completes_sky && step + 1 == lesson->steps)
+        status = SHOAL_LAUNCH(fit->program, "complete_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(scene->sky),
+                              SHOAL_BUFFER(fit->sky.moments));
     return shoal_team_agree(scene->team, status, err);
 }
 

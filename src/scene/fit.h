@@ -14,6 +14,7 @@ typedef struct {
     float first_rate, last_rate; /* as multiples of the usual ones */
     uint64_t witnessed_from;     /* the step from which cells record their witnesses */
     shoal_loss loss;
+    bool completes_sky; /* at its end, where no ray went */
 } shoal_lesson;
 
 /* Vertices that every rank holds, and that every rank's rays move. */
@@ -33,6 +34,7 @@ typedef struct {
 
     /* A step's rays go in batches that fit the relay. Their pixels are looked up many batches ahead. */
     shoal_buffer *rays, *targets;
+    shoal_buffer *record_counts, *record_leaves, *record_stretches;
     uint64_t batch_size, most_batches;
     shoal_range gathered;
 } shoal_fit;

@@ -54,15 +54,16 @@ static void infer_coarse_to_fine(planner *p, int first, int last, float probabil
 static shoal_loss make_loss(uint64_t rays, float progress)
 {
     return (shoal_loss){.outlier = T("OUTLIER", 0.1),
-                        .colour_variance = T("VAR", 0.01) + progress * T("VAR2", 0),
-                        .depth_spread = T("SPREAD", 0.005) + progress * T("SPREAD2", 0),
-                        .translucency = T("TRANS", 0.0005),
-                        .inside = T("INSIDE", 0.0001),
-                        .outside = T("OUTSIDE", 0.0002),
-                        .rough_density = T("ROUGHD", 1e-4) * powf(T("ROUGHD2", 1), progress),
+                        .colour_variance = T("VAR", 0.02) + progress * T("VAR2", 0),
+                        .depth_spread = T("SPREAD", 0.02) + progress * T("SPREAD2", 0),
+                        .translucency = T("TRANS", 0),
+                        .inside = T("INSIDE", 0),
+                        .outside = T("OUTSIDE", 0.002),
+                        .rough_density = T("ROUGHD", 5e-4) * powf(T("ROUGHD2", 1), progress),
                         .rough_colour = T("ROUGHC", 1e-3) * powf(T("ROUGHC2", 1), progress),
                         .slopes = T("SLOPES", 1e-3),
-                        .faint = T("FAINT", 0.02),
+                        .doubt = T("DOUBT", 0.05),
+                        .lessons = T("LESSONS", 24),
                         .witness = T("WITNESS", 0.03),
                         .vertex_scale = 0x1p20F,
                         .shared_scale = 0x1p32F / (float)shoal_max(rays, 1 << 12)};
@@ -92,6 +93,15 @@ static void fit(planner *p, int shift, float share_of_steps, float first_rate, f
     add(p, (shoal_stage){SHOAL_FIT, .steps = steps, .shift = shift, .lesson = lesson});
 }
 
+/* The sky goes first, alone. Matter then has to explain the photographs better than it does. */
+static void fit_sky(planner *p)
+{
+    shoal_lesson lesson = {
+        100, 8192, .first_rate = 10, .last_rate = 1, .witnessed_from = UINT64_MAX, make_loss(8192, 0), true};
+    lesson.loss.outlier = T("SKYOUT", 0.03);
+    add(p, (shoal_stage){SHOAL_FIT, .steps = lesson.steps, .shift = p->grid->depth, .lesson = lesson});
+}
+
 static int shift_of_level(const shoal_grid *grid, int level)
 {
     return grid->depth > level ? grid->depth - level : 0;
@@ -115,8 +125,11 @@ static void plan_fit(planner *p)
         reshape(p, shift ? shift - 1 : 0, witnessed);
     }
     fit(p, 0, T("STEPS2", 400), T("RATE3", 0.5), T("RATE4", 0.05));
+    p->plan->stages[p->plan->count - 1].lesson.completes_sky = !p->method->continues;
     add(p, (shoal_stage){SHOAL_ADOPT_FIT, .steps = 1});
-    add(p, (shoal_stage){SHOAL_INFER, .steps = p->method->new_views, .update = SHOAL_UPDATE_APPEARANCE});
+    add(p,
+        (shoal_stage){SHOAL_INFER, .steps = getenv("NOSAVE") && !getenv("TRACE") ? 0 : p->method->new_views,
+                      .shift = p->method->quality == SHOAL_DRAFT, .update = SHOAL_UPDATE_APPEARANCE});
 }
 
 static void plan_inference(planner *p)
@@ -131,6 +144,7 @@ void shoal_plan_make(const shoal_grid *grid, const shoal_method *method, shoal_p
 {
     planner p = {grid, method, plan, (int)shoal_min((uint64_t)T("WITNESSES", 2), method->views)};
     plan->count = plan->steps = 0;
+    if (!method->continues) fit_sky(&p);
     if (method->fits)
         plan_fit(&p);
     else

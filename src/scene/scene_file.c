@@ -31,7 +31,12 @@ static const struct {
      offsetof(stored_frame, box_cells)}};
 
 static const shoal_field sky_field = {
-    "sky", "colour", SHOAL_FLOAT32, "1", "red, green and blue at infinity, on an octahedral map", 3};
+    "sky",
+    "values",
+    SHOAL_FLOAT32,
+    "1",
+    "at infinity, on an octahedral map: the median error, then red, green and blue",
+    4};
 
 shoal_status shoal_common_write(const shoal_team *team, shoal_store *store, const shoal_field *field,
                                 uint64_t rows, const void *values, shoal_error *err)
@@ -86,21 +91,21 @@ static shoal_status read_frame(shoal_store *store, shoal_frame *frame, shoal_err
 
 static shoal_status write_sky(const shoal_scene *scene, shoal_store *store, shoal_error *err)
 {
-    float vertices[SHOAL_SKY_VERTICES][SHOAL_VERTEX_FLOATS], colours[SHOAL_SKY_VERTICES][3];
+    float vertices[SHOAL_SKY_VERTICES][SHOAL_VERTEX_FLOATS], colours[SHOAL_SKY_VERTICES][4];
     const shoal_status status =
         shoal_team_agree(scene->team, shoal_buffer_read(scene->sky, 0, sizeof vertices, vertices, err), err);
     if (status) return status;
-    for (int i = 0; i < SHOAL_SKY_VERTICES; i++) memcpy(colours[i], vertices[i] + 1, sizeof *colours);
+    for (int i = 0; i < SHOAL_SKY_VERTICES; i++) memcpy(colours[i], vertices[i], sizeof *colours);
     return shoal_common_write(scene->team, store, &sky_field, SHOAL_SKY_VERTICES, colours, err);
 }
 
 static shoal_status read_sky(shoal_scene *scene, shoal_store *store, shoal_error *err)
 {
-    float vertices[SHOAL_SKY_VERTICES][SHOAL_VERTEX_FLOATS] = {0}, colours[SHOAL_SKY_VERTICES][3];
+    float vertices[SHOAL_SKY_VERTICES][SHOAL_VERTEX_FLOATS] = {0}, colours[SHOAL_SKY_VERTICES][4];
     const shoal_status status =
         shoal_store_read(store, &sky_field, (shoal_range){0, SHOAL_SKY_VERTICES}, colours, err);
     if (status) return status;
-    for (int i = 0; i < SHOAL_SKY_VERTICES; i++) memcpy(vertices[i] + 1, colours[i], sizeof *colours);
+    for (int i = 0; i < SHOAL_SKY_VERTICES; i++) memcpy(vertices[i], colours[i], sizeof *colours);
     return shoal_buffer_write(scene->sky, 0, sizeof vertices, vertices, err);
 }
 

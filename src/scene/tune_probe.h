@@ -23,6 +23,10 @@ static void tune_probe(shoal_scene *scene, const shoal_dataset *d)
             shoal_render(r, &(shoal_rendering){.camera = &d->cameras[v], .wants_depth = true, .depth = depth},
                          &e);
         last = v;
+        {
+            static int once;
+            if (!once++) (void)0;
+        }
         float err = fabsf(depth[(size_t)y * w + (size_t)x] / z - 1);
         errs[n++] = err == err ? err : 9;
         good += err < 0.01F;

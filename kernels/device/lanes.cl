@@ -1,5 +1,5 @@
 /* The types that hot kernels are written over: LANES is 1 on a GPU and the vector width on a CPU.
- * Results must not depend on LANES, so nothing is fused unless it says fma. */
+ * Results must not depend on that width, so nothing is fused unless it says fma. */
 #ifndef SHOAL_LANES_CL
 #define SHOAL_LANES_CL
 
@@ -9,7 +9,8 @@
 #define PASTE(a, b) a##b
 #define WIDEN(name, lanes) PASTE(name, lanes)
 
-/* A mask is what comparing gives. Use it only with && || ! ?: and any_lane, where scalars and vectors agree.
+/* A mask is what comparing gives. Use it only with && || | ! ?: and any_lane, where scalars and vectors
+ * agree.
  */
 #if LANES == 1
 typedef double real;
@@ -37,6 +38,13 @@ typedef union {
     long each[LANES];
 } lane_array;
 
+INLINE whole lane_numbers(void)
+{
+    lane_array numbers;
+    for (int lane = 0; lane < LANES; lane++) numbers.each[lane] = lane;
+    return numbers.all;
+}
+
 /* A lane whose slot is negative loads 0 and stores nothing. */
 INLINE whole load_lanes(global const long *column, whole slots)
 {
@@ -49,15 +57,15 @@ INLINE whole load_lanes(global const long *column, whole slots)
 INLINE void store_lanes(global long *column, whole slots, whole values)
 {
     const lane_array where = {slots}, what = {values};
+#if LANES > 1
+    /* Single stores that miss the cache would fill a CPU's queue for them. */
+    if (slots.s0 >= 0 && all(slots == slots.s0 + lane_numbers())) {
+        WIDEN(vstore, LANES)(values, 0, column + slots.s0);
+        return;
+    }
+#endif
     for (int lane = 0; lane < LANES; lane++)
         if (where.each[lane] >= 0) column[where.each[lane]] = what.each[lane];
-}
-
-INLINE whole lane_numbers(void)
-{
-    lane_array numbers;
-    for (int lane = 0; lane < LANES; lane++) numbers.each[lane] = lane;
-    return numbers.all;
 }
 
 /* A driver's vector sine may choose its method by all lanes at once, so that a lane's last bit depends on

@@ -8,19 +8,28 @@
 /* Within a sector, x and the path so far are fractions over one denominator, so that it divides once. */
 typedef struct {
     real x, path, denominator;
-    real level; /* 1 - slope_y^2 */
+    real slope_y_squared;
 } fractions;
 
 INLINE fractions enter_sector(motion *m)
 {
     m->detour = FMA(0.5, position_dot_slope(m), m->detour);
-    return (fractions){m->x, 0, 1, FMA(-m->slope_y, m->slope_y, 1)};
+    return (fractions){m->x, 0, 1, m->slope_y * m->slope_y};
+}
+
+/* Below this squared slope, the series is as exact as a square root. */
+#define GENTLE 2.5e-3
+
+INLINE real gentle_slope_s(real square)
+{
+    const real tail = FMA(square, FMA(square, -7.0 / 256, -5.0 / 128), -1.0 / 16);
+    return FMA(square, FMA(square, FMA(square, tail, -1.0 / 8), -0.5), 1);
 }
 
 /* A straight line to the next radial plane, and a kick there. */
-INLINE void cross_wedge(motion *m, fractions *f, double curvature, double2 turn, double2 arc, double dpx)
+INLINE void cross_wedge(motion *m, fractions *f, real slope_s, double curvature, double2 turn, double2 arc,
+                        double dpx)
 {
-    const real slope_s = sqrt(fma(-m->slope_x, m->slope_x, f->level));
     const real offset = FMA(arc.x, slope_s, arc.y * m->slope_x), turned_s = FMA(-curvature, offset, slope_s);
     f->path = fma(f->path, turned_s, FMA(turn.y, f->x, arc.y * f->denominator));
     f->x = fma(f->x, slope_s, offset * f->denominator);

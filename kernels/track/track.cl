@@ -4,9 +4,12 @@
  * With REPLAY, whose program has a verdict after every element that can lose a particle, each does one turn.
  * Every turn starts from the stored coordinates, so it makes no difference where launches begin and end. */
 // clang-format off
-/* Checked with: -DLANES=1 -DGROUP=2 -DKINDS=~0UL -DREPLAY=0 -DWATCH_LIMIT=1 -DPULL_BLOCKS=1 -DSEVERAL_LINES=1 */
+/* Checked with: -DLANES=1 -DGROUP=2 -DKINDS=~0UL -DREPLAY=0 -DWATCH_LIMIT=1 -DPULL_BLOCKS=1 -DSAMPLES_START=1 -DSEVERAL_LINES=1 */
 // clang-format on
 #include "track/turn.cl"
+
+/* A monitor at the start of the line is no step: it copies the stored coordinates. */
+#define TAKES_SAMPLES (SAMPLES_START || IS_USED(SHOAL_STEP_MONITOR))
 
 /* Each holds 8 bytes a slot. */
 typedef struct {
@@ -59,7 +62,7 @@ INLINE void load(record *r, columns beam, whole slots, long turns, shoal_samplin
     r->state = SHOAL_ALIVE;
     r->at_element = 0;
     r->running = slots >= 0;
-    if (!IS_USED(SHOAL_STEP_MONITOR)) return;
+    if (!TAKES_SAMPLES) return;
     const whole column = slots - sampling.first_slot, turn = sampling.turns - r->turns_owed;
     r->sample = column >= 0 && column < sampling.slots ? turn * samples_a_turn(sampling) + column : (whole)-1;
 }
@@ -70,7 +73,7 @@ INLINE void end_turn(record *r, const motion *m, shoal_sampling sampling, consta
     take_coordinates(&r->at, m, completed, k);
     r->turns_owed = completed ? r->turns_owed - 1 : r->turns_owed;
     r->running = completed && r->turns_owed > 0;
-    if (IS_USED(SHOAL_STEP_MONITOR)) r->sample += r->sample >= 0 ? (whole)samples_a_turn(sampling) : 0;
+    if (TAKES_SAMPLES) r->sample += r->sample >= 0 ? (whole)samples_a_turn(sampling) : 0;
 }
 
 INLINE void store(record *r, columns beam, whole slots, long turns, global int *any_owing)
@@ -114,13 +117,16 @@ kernel void track(global long *x, global long *px, global long *y, global long *
     }
     const columns beam = {x, px, y, py, zeta, delta, state, at_turn, at_element, turns_owed};
     const constants k = {line.unit, line.inverse_beta0, line.inverse_gamma0_squared};
+    const sample_store taken = {samples, sampling.pitch};
     record records[GROUP];
     FOR_GROUP(load(&records[i], beam, find_slots(own, i), turns, sampling))
     while (any_running(records)) {
         motion group[GROUP];
+        if (SAMPLES_START) {
+            FOR_GROUP(take_sample(records[i].at, &records[i], 0, taken))
+        }
         FOR_GROUP(group[i] = start_motion(&records[i].at, k))
-        run_turn(group, records, runs + line.first_run, words + line.first_word,
-                 (sample_store){samples, sampling.pitch}, k);
+        run_turn(group, records, runs + line.first_run, words + line.first_word, taken, k);
         FOR_GROUP(end_turn(&records[i], &group[i], sampling, k))
         if (REPLAY) break;
     }

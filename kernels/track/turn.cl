@@ -53,6 +53,18 @@ INLINE void multipole(motion *group, double2 highest, global const double2 *lowe
     FOR_GROUP(kick(&group[i], -sum[i].re, sum[i].im))
 }
 
+/* A GPU's square root is long and branches, so there a series serves the gentle slopes. */
+INLINE void find_slopes_s(const motion *group, const fractions *within, real *slope_s)
+{
+    real square[GROUP];
+    mask is_steep = 0;
+    FOR_GROUP(square[i] = fma(group[i].slope_x, group[i].slope_x, within[i].slope_y_squared))
+    FOR_GROUP(slope_s[i] = LANES == 1 ? gentle_slope_s(square[i]) : sqrt(1 - square[i]))
+    FOR_GROUP(is_steep |= square[i] > GENTLE)
+    if (LANES > 1 || !any_lane(is_steep)) return;
+    FOR_GROUP(slope_s[i] = square[i] > GENTLE ? sqrt(1 - square[i]) : slope_s[i])
+}
+
 INLINE void sector(motion *group, double2 size, global const double2 *more, uint more_count)
 {
     fractions within[GROUP];
@@ -60,7 +72,9 @@ INLINE void sector(motion *group, double2 size, global const double2 *more, uint
     for (global const double2 *wedge = more + 3; wedge < more + more_count; wedge += 3) {
         const double2 turn = wedge[0], chord = wedge[1];
         const double dpx = wedge[2].x;
-        FOR_GROUP(cross_wedge(&group[i], &within[i], size.y, turn, chord, dpx))
+        real slope_s[GROUP];
+        find_slopes_s(group, within, slope_s);
+        FOR_GROUP(cross_wedge(&group[i], &within[i], slope_s[i], size.y, turn, chord, dpx))
     }
     const double2 c01 = more[0], c23 = more[1], c45 = more[2];
     FOR_GROUP(leave_sector(&group[i], within[i], size.x, c01, c23, c45))
@@ -71,19 +85,23 @@ typedef struct {
     long pitch;
 } sample_store;
 
-INLINE void monitor(const motion *m, record *r, double2 place, sample_store samples, constants k)
+INLINE void take_sample(coordinates c, record *r, long monitor, sample_store samples)
 {
     const whole at = r->running ? r->sample : (whole)-1;
-    global long *to = samples.values + (long)place.y * SHOAL_SAMPLE_COORDINATES * samples.pitch;
-    motion settled = *m;
-    settle(&settled, place.x, k);
-    const coordinates c = coordinates_of(&settled, k);
+    global long *to = samples.values + monitor * SHOAL_SAMPLE_COORDINATES * samples.pitch;
     store_lanes(to, at, as_whole(c.x));
     store_lanes(to + samples.pitch, at, as_whole(c.px));
     store_lanes(to + 2 * samples.pitch, at, as_whole(c.y));
     store_lanes(to + 3 * samples.pitch, at, as_whole(c.py));
     store_lanes(to + 4 * samples.pitch, at, as_whole(c.zeta));
     store_lanes(to + 5 * samples.pitch, at, as_whole(c.delta));
+}
+
+INLINE void monitor(const motion *m, record *r, double2 place, sample_store samples, constants k)
+{
+    motion settled = *m;
+    settle(&settled, place.x, k);
+    take_sample(coordinates_of(&settled, k), r, (long)place.y, samples);
 }
 
 /* Returns whether any lane is still running. */

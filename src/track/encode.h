@@ -13,6 +13,7 @@ typedef struct {
     shoal_vector words; /* of shoal_pair */
     uint64_t kinds;     /* a bit for each kind of step that occurs */
     uint64_t step_count;
+    bool samples_start;
 } shoal_code;
 
 /* Appends to code, with lengths in the given unit. That is a power of two, so nothing is rounded. */

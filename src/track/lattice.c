@@ -68,6 +68,9 @@ static shoal_status add_codes(const shoal_line *line, shoal_lowering_options opt
     count = shoal_pass_drop_verdicts(steps.list.items, count);
     finish_code(steps.list.items, count, steps.tables.items, lattice->unit,
                 &lattice->codes[options.ignores_losses ? SHOAL_CODE_PROBE : SHOAL_CODE_FAST]);
+    for (size_t i = 0; i < SHOAL_CODES; i++)
+        if ((i == SHOAL_CODE_PROBE) == options.ignores_losses)
+            lattice->codes[i].samples_start = shoal_lower_samples_start(options);
     if (copy.out_of_memory) status = SHOAL_NO_MEMORY(err, "the lattice");
 done:
     shoal_vector_free(&copy);

@@ -26,6 +26,7 @@ static shoal_status upload_programs(shoal_device_code *code, const shoal_lattice
         runs += own->runs.count;
         words += own->words.count;
         code->step_kinds |= own->kinds;
+        code->samples_start = own->samples_start;
         code->most_slots = shoal_max(code->most_slots, range.count);
         code->watches_limit |= lattices[i].has_global_limit && code->kind == SHOAL_CODE_FAST;
     }
@@ -77,15 +78,12 @@ static bool uses(const shoal_device_code *code, shoal_step_kind kind)
     return code->step_kinds >> kind & 1;
 }
 
-/* Long steps gain little from sharing a fetch, and need the registers. */
+/* Long steps gain little from sharing a fetch, need the registers, and are slow to compile. */
 static unsigned largest_group(const shoal_device_code *code, bool is_gpu)
 {
-    const bool has_bunches = uses(code, SHOAL_STEP_BEAM_LENS) || uses(code, SHOAL_STEP_SPACE_CHARGE) ||
-                             uses(code, SHOAL_STEP_CROSSING);
-    (void)is_gpu;
-    if (getenv("GRP")) return (unsigned)atoi(getenv("GRP"));
-    if (code->kind != SHOAL_CODE_FAST) return 1;
-    return has_bunches ? 2 : 4;
+    if (code->kind != SHOAL_CODE_FAST || uses(code, SHOAL_STEP_CROSSING)) return 1;
+    if (uses(code, SHOAL_STEP_BEAM_LENS) || uses(code, SHOAL_STEP_SPACE_CHARGE)) return is_gpu ? 2 : 1;
+    return uses(code, SHOAL_STEP_SECTOR) ? 2 : 4;
 }
 
 /* With plenty of particles, one step's fetch and branch should serve several. With few, the time of a turn
@@ -98,9 +96,7 @@ static shoal_track_kernel choose_shape(const shoal_device_code *code, uint64_t p
     const unsigned on_gpu = sets_a_unit < GPU_PAIRS_FROM ? 1 : sets_a_unit < GPU_FOURS_FROM ? 2 : 4;
     const unsigned on_cpu = sets_a_unit < CPU_FOURS_FROM ? 1 : 4;
     const unsigned group =
-        code->kind != SHOAL_CODE_FAST
-            ? 1
-            : (unsigned)shoal_min(device->is_gpu ? on_gpu : on_cpu, largest_group(code, device->is_gpu));
+        (unsigned)shoal_min(device->is_gpu ? on_gpu : on_cpu, largest_group(code, device->is_gpu));
     if (!device->is_gpu) return (shoal_track_kernel){NULL, device->double_lanes, group, 1};
     return (shoal_track_kernel){NULL, 1, group, on_gpu == 1 ? 32 : 64};
 }
@@ -109,15 +105,15 @@ shoal_status shoal_code_build(const shoal_device_code *code, uint64_t particles,
                               shoal_error *err)
 {
     /* Left to itself the compiler gives the cavity so many registers that few work-items fit at once. */
-    const unsigned MOST_REGISTERS = getenv("REGS") ? (unsigned)atoi(getenv("REGS")) : 128;
+    enum { MOST_REGISTERS = 128 };
     char defines[256];
     *kernel = choose_shape(code, particles);
     snprintf(defines, sizeof defines,
              "-DLANES=%u -DGROUP=%u -DKINDS=%#" PRIx64
-             "UL -DREPLAY=%d -DWATCH_LIMIT=%d -DPULL_BLOCKS=%d -DSEVERAL_LINES=%d %s",
+             "UL -DREPLAY=%d -DWATCH_LIMIT=%d -DPULL_BLOCKS=%d -DSEVERAL_LINES=%d -DSAMPLES_START=%d",
              kernel->lanes, kernel->group, code->step_kinds, code->kind == SHOAL_CODE_REPLAY,
              code->watches_limit, kernel->lanes == 1 && code->overflows_cache, code->deals_lines,
-             getenv("DEFS") ? getenv("DEFS") : "");
+             code->samples_start);
     return shoal_program_get(code->device, (shoal_recipe){&shoal_source_track_track, defines, MOST_REGISTERS},
                              &kernel->program, err);
 }

@@ -15,7 +15,7 @@ typedef struct {
     shoal_buffer *runs, *words, *lines, *any_owing;
     shoal_line_program *programs;
     uint64_t count, step_kinds, most_slots;
-    bool watches_limit, overflows_cache;
+    bool watches_limit, samples_start, overflows_cache;
     bool deals_lines; /* or else a launch serves one line */
 } shoal_device_code;
 

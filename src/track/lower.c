@@ -90,7 +90,8 @@ shoal_status shoal_lower_line(const shoal_line *line, shoal_lowering_options opt
     const shoal_lowering l = {line, steps, options, line->reference.p0c / energy,
                               energy / line->reference.mass0};
     shoal_status status = SHOAL_OK;
-    for (size_t i = 0, monitor = 0; !status && i <= line->elements.count; i++) {
+    for (size_t i = 0, monitor = shoal_lower_samples_start(options); !status && i <= line->elements.count;
+         i++) {
         if (monitor < options.monitor_count && options.monitors[monitor] == i)
             shoal_steps_add(steps, SHOAL_STEP(MONITOR, 0, (double)monitor++));
         if (i == line->elements.count) break;

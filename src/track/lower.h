@@ -12,6 +12,12 @@ typedef struct {
     size_t monitor_count;
 } shoal_lowering_options;
 
+/* The kernel serves such a monitor itself, so it gets no step. */
+static inline bool shoal_lower_samples_start(shoal_lowering_options options)
+{
+    return options.monitor_count > 0 && options.monitors[0] == 0;
+}
+
 /* Appends to steps, with a verdict after each element that can lose a particle. */
 shoal_status shoal_lower_line(const shoal_line *line, shoal_lowering_options options, shoal_steps *steps,
                               shoal_error *err);

@@ -7,12 +7,11 @@
 
 enum { CELL = sizeof(shoal_cell), ROWS_A_STRETCH = 1 << 14 };
 
-/* A GPU wants long stretches, to hide the waits between them; a CPU wants the samples to stay in its cache.
- */
+/* Long stretches hide the waits between them, and the loading and storing of the particles. */
 static uint64_t choose_turns(const shoal_samples *samples, uint64_t bytes_a_turn, uint64_t rows_a_turn)
 {
     const shoal_device *device = samples->beam->device;
-    const uint64_t wanted = shoal_device_get_traits(device)->is_gpu ? 1 << 30 : 1 << 23;
+    const uint64_t wanted = shoal_device_get_traits(device)->is_gpu ? 1 << 30 : 1 << 28;
     const uint64_t budget = shoal_min(wanted, shoal_device_get_binding(device)->memory_budget / 16);
     double fewest =
         -(double)shoal_max(1, shoal_min(budget / shoal_max(1, bytes_a_turn), ROWS_A_STRETCH / rows_a_turn));

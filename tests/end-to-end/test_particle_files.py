@@ -74,7 +74,7 @@ def test_bad_arrays_are_refused(tmp_path: Path) -> None:
     job = ["track", DEMO_RING, "--particles", beam, "--turns", 1, "-o", tmp_path / "o.h5"]
     np.save(beam, ROWS.T)
     assert "(N, 6)" in refusal(*job)
-    np.save(beam, np.where(ROWS == ROWS[6, 2], np.inf, ROWS))
+    np.save(beam, np.where(ROWS[6, 2] == ROWS, np.inf, ROWS))
     assert "particle 6" in refusal(*job, ranks=3)
     beam.write_bytes(beam.read_bytes()[:-8])
     assert "truncated" in refusal(*job)

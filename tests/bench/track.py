@@ -37,9 +37,8 @@ def find_line(name: str, folder: Path) -> list[str]:
     elements = {f"e{i}_{j}": part for i in range(1000) for j, part in enumerate(KINDS[name]((-1) ** i))}
     reference = {"mass0": 938272088.16, "q0": 1, "p0c": 4.5e11}
     path = folder / f"{name}.json"
-    path.write_text(
-        json.dumps({"elements": elements, "element_names": [*elements], "particle_ref": reference})
-    )
+    line = {"elements": elements, "element_names": [*elements], "particle_ref": reference}
+    path.write_text(json.dumps(line | {"metadata": {"one_kind": True}}))
     return [str(path)]
 
 

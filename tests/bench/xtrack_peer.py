@@ -26,7 +26,8 @@ def load(path: str, device: str, name: str | None = None) -> Any:
     if line.particle_ref is None:
         line.particle_ref = xtrack.Particles(**{key: file["particle"][key] for key in ("mass0", "q0", "p0c")})
     line.build_tracker(xobjects.ContextCupy() if device == "gpu" else xobjects.ContextCpu(), compile=False)
-    line.optimize_for_tracking(compile=False)
+    if not file.get("metadata", {}).get("one_kind"):  # such a line would be merged into nothing
+        line.optimize_for_tracking(compile=False)
     return line
 
 

@@ -41,6 +41,20 @@ TEST(drifts_merge_unless_they_double_back)
     assert_near(steps[2].operands[1], 6, 0);
 }
 
+TEST(a_sector_absorbs_normal_kicks_alone)
+{
+    const shoal_pair tables[] = {{3, 0}, {0, 0}, {5, 0}, {0, 7}};
+    shoal_step steps[] = {SHOAL_STEP(SECTOR, 1, 0.1),
+                          SHOAL_STEP(LENS, 1, -1),
+                          SHOAL_STEP(CURVED_GRADIENT, 2),
+                          {.kind = SHOAL_STEP_MULTIPOLE, .table = {0, 3}},
+                          {.kind = SHOAL_STEP_MULTIPOLE, .table = {3, 1}},
+                          SHOAL_STEP(LENS, 1, -1)};
+    const double expected[] = {1, 0.1, -5, 1, -5, 4, -1, 8};
+    assert_int_equal(shoal_pass_absorb_kicks(steps, SHOAL_LEN(steps), tables), 3);
+    for (size_t i = 0; i < SHOAL_LEN(expected); i++) assert_near(steps[0].operands[i], expected[i], 0);
+}
+
 TEST(a_bend_passes_its_drift_in_y_on)
 {
     shoal_step steps[] = {DRIFT(1), SHOAL_STEP(BEND, 0.1), DRIFT(2), SHOAL_STEP(LENS, 1, -1), DRIFT(4)};
@@ -58,6 +72,7 @@ int main(void)
                                        cmocka_unit_test(lengths_count_from_the_last_step_that_settled),
                                        cmocka_unit_test(only_verdicts_are_dropped_for_the_fast_program),
                                        cmocka_unit_test(drifts_merge_unless_they_double_back),
+                                       cmocka_unit_test(a_sector_absorbs_normal_kicks_alone),
                                        cmocka_unit_test(a_bend_passes_its_drift_in_y_on)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,0 +1,137 @@
+#include "commands/plot.h"
+
+#include "io/optics_file.h"
+
+#include <string.h>
+
+static const shoal_plot_settings defaults;
+
+#define AT(member) offsetof(shoal_plot_settings, member)
+
+static const shoal_option options[] = {
+    {"kind", "NAME", SHOAL_OPTION_TEXT, AT(kind),
+     "survival, phase-space, aperture, frequency-map, losses, optics, emittance"},
+    {"line", "FILE|INDEX", SHOAL_OPTION_TEXT, AT(line), "only this one of the run's line files"},
+    {"delta", "D", SHOAL_OPTION_TEXT, AT(delta), "only this one of a grid's momentum offsets"},
+    {"monitor", "NAME", SHOAL_OPTION_TEXT, AT(monitor), "the emittance there, or the turns recorded there"},
+    {"range", "FROM:TO", SHOAL_OPTION_TEXT, AT(stretch), "optics or losses in this stretch of s, in metres"},
+    {"title", "TEXT", SHOAL_OPTION_TEXT, AT(title), "in place of the kind's own"},
+    {0}};
+
+enum { BY_LINE = 1, BY_DELTA = 2, BY_MONITOR = 4, BY_RANGE = 8 };
+
+typedef struct {
+    const char *name, *title;
+    shoal_plot_maker *make;
+    unsigned choices;
+    const shoal_field *column; /* a run that has it has this kind of picture */
+} plot_kind;
+
+/* The default is the first whose column has rows. */
+static const plot_kind kinds[] = {
+    {"optics", "Optics", shoal_plot_optics, BY_RANGE, shoal_optics_fields},
+    {"frequency-map", "Frequency map", shoal_plot_frequency_map, BY_LINE | BY_DELTA, shoal_tune_fields},
+    {"aperture", "Dynamic aperture", shoal_plot_aperture, BY_LINE | BY_DELTA, shoal_ray_fields},
+    {"emittance", "Emittance", shoal_plot_emittance, BY_LINE | BY_MONITOR, shoal_moment_fields},
+    {"losses", "Loss map", shoal_plot_losses, BY_LINE | BY_RANGE, shoal_loss_fields},
+    {"phase-space", "Phase space", shoal_plot_phase_space, BY_LINE | BY_DELTA | BY_MONITOR,
+     shoal_particle_fields},
+    {"survival", "Survival", shoal_plot_survival, BY_LINE | BY_DELTA, shoal_particle_fields},
+};
+
+/* Gives SHOAL_NOT_GIVEN if the run lacks the column. */
+static shoal_status count_rows(const shoal_result *source, const shoal_field *field, uint64_t *rows,
+                               shoal_error *err)
+{
+    shoal_segments history = shoal_segments_of(source->path, source->record);
+    const bool is_history = field == shoal_moment_fields;
+    shoal_status status = is_history ? shoal_segments_next(&history, err) : SHOAL_OK;
+    shoal_store *store = is_history ? history.store : source->store;
+    shoal_column column = {.rows = SHOAL_NOT_GIVEN};
+    if (!status && store && shoal_store_has(store, field)) status = shoal_store_find(store, field, &column, err);
+    *rows = column.rows;
+    shoal_store_close(&history.store);
+    return status;
+}
+
+static shoal_status choose_kind(const shoal_result *source, const char *name, const plot_kind **chosen,
+                                shoal_error *err)
+{
+    shoal_error offered = {""};
+    *chosen = NULL;
+    for (const plot_kind *kind = kinds; kind < kinds + SHOAL_LEN(kinds); kind++) {
+        uint64_t rows;
+        const shoal_status status = count_rows(source, kind->column, &rows, err);
+        if (status) return status;
+        if (rows == SHOAL_NOT_GIVEN) continue;
+        shoal_error_append(&offered, " %s", kind->name);
+        if (name && strcasecmp(name, kind->name) != 0) continue;
+        *chosen = kind;
+        if (name || rows > 0) break;
+    }
+    if (*chosen) return SHOAL_OK;
+    if (!offered.message[0])
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "%s was made by shoal %s, whose results have no plot",
+                          source->path, source->record->kind);
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "%s has no plot '%.80s'; --kind takes one of%s", source->path, name,
+                      offered.message);
+}
+
+static shoal_status check_choices(const plot_kind *kind, const shoal_plot_settings *given, shoal_error *err)
+{
+    const char *idle = given->line && !(kind->choices & BY_LINE)         ? "line"
+                       : given->delta && !(kind->choices & BY_DELTA)     ? "delta"
+                       : given->monitor && !(kind->choices & BY_MONITOR) ? "monitor"
+                       : given->stretch && !(kind->choices & BY_RANGE)   ? "range"
+                                                                         : NULL;
+    if (!idle) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, kind->name);
+}
+
+static shoal_status draw(const shoal_call *call, const shoal_result *source, json_object *summary,
+                         shoal_error *err)
+{
+    enum { LONGEST_TITLE = 80 };
+    const shoal_plot_settings *given = call->settings;
+    const plot_kind *kind;
+    shoal_plot_subject subject = {0};
+    shoal_figure figure = {.columns = 1};
+    shoal_status status = choose_kind(source, given->kind, &kind, err);
+    if (status || (status = check_choices(kind, given, err))) return status;
+    if (!(status = shoal_subject_open(source, given, &subject, err))) status = kind->make(&subject, &figure, err);
+    if (status) shoal_error_prefix(err, "%s", source->path);
+    figure.title = shoal_caption_of_name(given->title ? given->title : kind->title, LONGEST_TITLE);
+    if (!status) status = shoal_figure_write(&figure, call->common.run.output, err);
+    shoal_summary_text(summary, "kind", kind->name);
+    shoal_summary_text(summary, "shows", figure.subtitle.text);
+    shoal_figure_free(&figure);
+    shoal_subject_close(&subject);
+    return status;
+}
+
+static shoal_status convert(const shoal_call *call, const shoal_result *source, json_object *summary,
+                            shoal_error *err)
+{
+    return shoal_team_agree(call->team, call->team->rank == 0 ? draw(call, source, summary, err) : SHOAL_OK,
+                            err);
+}
+
+static shoal_status run(const shoal_call *call, shoal_error *err)
+{
+    const shoal_status status = shoal_figure_check_path(call->common.run.output, err);
+    return status ? status : shoal_result_convert(call, convert, err);
+}
+
+const shoal_command shoal_plot_command = {
+    .name = "plot",
+    .usage = "FILE.h5 -o OUT.png|OUT.svg",
+    .summary = "Draw the picture that suits a result, or the one that --kind names.\n"
+               "For a run that has not finished, this reads its latest checkpoint.",
+    .example = "shoal plot run.h5 --kind survival -o survival.png",
+    .operand_count = 1,
+    .traits = SHOAL_WRITES,
+    .options = options,
+    .defaults = &defaults,
+    .settings_size = sizeof defaults,
+    .run = run,
+};

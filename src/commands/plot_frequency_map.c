@@ -5,9 +5,9 @@
 
 enum { QX, QY, DIFFUSION, ANGLE, RADIUS };
 
-static const shoal_axis diffusion_scale = {"diffusion: log₁₀ of the tune change"};
+static const char diffusion_label[] = "diffusion: log₁₀ of the tune change";
 
-/* The lines m Qx + n Qy = p. PLplot clips them to the panel. */
+/* The lines m Qx + n Qy = p.  */
 static void add_resonances(shoal_span x, shoal_span y, shoal_layer *guides)
 {
     enum { HIGHEST_ORDER = 5, MOST_LINES = 20 };
@@ -34,88 +34,103 @@ static uint64_t count_windows(const shoal_record *record)
     return window ? record->step / window : 0;
 }
 
-static bool has_tunes(const shoal_row_reader *reader, uint64_t windows)
+typedef struct {
+    const shoal_plot_subject *subject;
+    shoal_row_reader start;
+    uint64_t windows;
+    shoal_span spans[DIFFUSION + 1];
+    double count, strays;
+} footprint;
+
+static bool next_tunes(const footprint *f, shoal_row_reader *reader, shoal_error *err)
 {
-    return windows > 0 && !isnan(reader->at[QX] + reader->at[QY]) && (windows == 1 || !isnan(reader->at[DIFFUSION]));
+    while (f->windows > 0 && shoal_row_reader_next(reader, err))
+        if (shoal_subject_fan(f->subject, reader->row) == 0 && !isnan(reader->at[QX] + reader->at[QY]) &&
+            (f->windows == 1 || !isnan(reader->at[DIFFUSION])))
+            return true;
+    return false;
 }
 
-static shoal_status draw_tunes(const shoal_plot_subject *subject, const shoal_row_reader *start, uint64_t windows,
-                               shoal_panel *panel, double *count, shoal_error *err)
+/* A few chaotic particles must not squeeze the rest into a corner, or into one colour. */
+static shoal_status choose_spans(footprint *f, shoal_error *err)
+{
+    enum { CELLS = 1 << 16 };
+    const double stray_share = 0.005, reach = 0.25;
+    shoal_bins counts[DIFFUSION + 1] = {0};
+    shoal_row_reader reader = f->start;
+    for (; next_tunes(f, &reader, err); f->count++)
+        for (size_t i = 0; i <= DIFFUSION; i++) shoal_span_include(&f->spans[i], reader.at[i]);
+    shoal_status status = shoal_row_reader_close(&reader);
+    for (size_t i = 0; !status && i <= DIFFUSION; i++) {
+        counts[i] = (shoal_bins){shoal_span_padded(f->spans[i]), {0, 1}, CELLS, 1};
+        status = shoal_bins_allocate(&counts[i], err);
+    }
+    for (reader = f->start; !status && next_tunes(f, &reader, err);)
+        for (size_t i = 0; i <= DIFFUSION; i++) shoal_bins_add(&counts[i], reader.at[i], 0, 0);
+    if (!status) status = shoal_row_reader_close(&reader);
+    for (size_t i = 0; !status && i <= DIFFUSION; i++) {
+        const shoal_span all = f->spans[i], bulk = shoal_bins_bulk(&counts[i], stray_share);
+        const double margin = reach * (bulk.high - bulk.low);
+        f->spans[i] = i == DIFFUSION ? (shoal_span){round(bulk.low), fmax(round(bulk.low) + 1, round(bulk.high)), true}
+            : shoal_span_padded((shoal_span){fmax(all.low, bulk.low - margin), fmin(all.high, bulk.high + margin)});
+    }
+    for (size_t i = 0; i <= DIFFUSION; i++) free(counts[i].cells);
+    return status;
+}
+
+static shoal_status draw_tunes(footprint *f, shoal_panel *panel, shoal_error *err)
 {
     enum { CELLS = 400 };
-    shoal_span x = {0}, y = {0};
-    shoal_row_reader reader = *start;
-    while (shoal_row_reader_next(&reader, err)) {
-        if (shoal_subject_fan(subject, reader.row) != 0 || !has_tunes(&reader, windows)) continue;
-        shoal_span_include(&x, reader.at[QX]);
-        shoal_span_include(&y, reader.at[QY]);
-        ++*count;
+    shoal_bins bins = {f->spans[QX], f->spans[QY], CELLS, CELLS};
+    shoal_row_reader reader = f->start;
+    *panel = (shoal_panel){{"horizontal tune Qx", bins.x}, {"vertical tune Qy", bins.y},
+                           {diffusion_label, f->spans[DIFFUSION]}, .is_square = true};
+    if (f->count == 0) {
+        panel->x.span = panel->y.span = (shoal_span){0, 1, true};
+        panel->remark = f->windows ? "no particle has both tunes" : "the first window is not over yet";
+        return SHOAL_OK;
     }
-    shoal_bins bins = {shoal_span_padded(x), shoal_span_padded(y), CELLS, CELLS};
-    *panel = (shoal_panel){{"horizontal tune Qx", bins.x}, {"vertical tune Qy", bins.y}, diffusion_scale,
-                           .is_square = true};
-    shoal_status status = shoal_row_reader_close(&reader);
-    if (!status) status = shoal_panel_create_layers(panel, 2, err);
-    if (status || *count == 0 || (status = shoal_bins_allocate(&bins, err))) return status;
-
-    for (reader = *start; shoal_row_reader_next(&reader, err);)
-        if (shoal_subject_fan(subject, reader.row) == 0 && has_tunes(&reader, windows))
-            shoal_bins_add(&bins, reader.at[QX], reader.at[QY], reader.at[DIFFUSION]);
+    shoal_status status = shoal_panel_create_layers(panel, 2, err);
+    if (status || (status = shoal_bins_allocate(&bins, err))) return status;
+    while (next_tunes(f, &reader, err))
+        f->strays += !shoal_bins_add(&bins, reader.at[QX], reader.at[QY], reader.at[DIFFUSION]);
     add_resonances(bins.x, bins.y, &panel->layers[0]);
-    panel->layers[1] = (shoal_layer){SHOAL_DOTS, windows > 1 ? SHOAL_BY_VALUE : 0};
+    panel->layers[1] = (shoal_layer){SHOAL_DOTS, f->windows > 1 ? SHOAL_BY_VALUE : 0};
     shoal_bins_fill_layer(&bins, SHOAL_MEAN_VALUE, &panel->layers[1]);
     free(bins.cells);
     return shoal_row_reader_close(&reader);
 }
 
-static shoal_status draw_amplitudes(const shoal_plot_subject *subject, shoal_row_reader reader,
-                                    shoal_panel *panel, shoal_error *err)
+static shoal_status draw_amplitudes(const footprint *f, shoal_panel *panel, shoal_error *err)
 {
     shoal_bins bins = {0};
+    shoal_row_reader reader = f->start;
     reader.fields[ANGLE] = shoal_grid_fields[SHOAL_GRID_ANGLE];
     reader.fields[RADIUS] = shoal_grid_fields[SHOAL_GRID_RADIUS];
     shoal_status status = shoal_panel_create_layers(panel, 1, err);
-    if (status || (status = shoal_plot_lay_out_grid(subject, &bins, panel, err))) return status;
-    while (shoal_row_reader_next(&reader, err))
-        if (shoal_subject_fan(subject, reader.row) == 0 && !isnan(reader.at[DIFFUSION]))
-            shoal_bins_add(&bins, reader.at[ANGLE], reader.at[RADIUS], reader.at[DIFFUSION]);
-    panel->scale = diffusion_scale;
+    if (status || (status = shoal_plot_lay_out_grid(f->subject, &bins, panel, err))) return status;
+    while (next_tunes(f, &reader, err)) shoal_bins_add(&bins, reader.at[ANGLE], reader.at[RADIUS], reader.at[DIFFUSION]);
+    panel->scale = (shoal_axis){diffusion_label, f->spans[DIFFUSION]};
     panel->layers[0] = (shoal_layer){SHOAL_SECTORS, SHOAL_BY_VALUE};
     shoal_bins_fill_layer(&bins, SHOAL_MEAN_VALUE, &panel->layers[0]);
     free(bins.cells);
     return shoal_row_reader_close(&reader);
 }
 
-static void share_scale(shoal_figure *figure)
-{
-    shoal_span all = {0};
-    for (size_t i = 0; i < figure->panel_count; i++) {
-        const shoal_vector *points = &figure->panels[i].layers[figure->panels[i].layer_count - 1].points;
-        for (size_t k = 0; k < points->count; k++)
-            shoal_span_include(&all, ((const shoal_point *)points->items)[k].value);
-    }
-    for (size_t i = 0; i < figure->panel_count; i++)
-        figure->panels[i].scale.span = (shoal_span){floor(all.low), floor(all.high) + 1, true};
-}
-
 shoal_status shoal_plot_frequency_map(shoal_plot_subject *subject, shoal_figure *figure, shoal_error *err)
 {
     subject->lines.count = subject->deltas.count = 1;
-    const uint64_t windows = count_windows(subject->source->record);
-    const shoal_row_reader start = {
-        {shoal_tune_fields[SHOAL_QX], shoal_tune_fields[SHOAL_QY], shoal_tune_fields[SHOAL_DIFFUSION]},
-        subject->source->store, shoal_subject_rows(subject)};
-    double count = 0;
-    shoal_status status = draw_tunes(subject, &start, windows, &figure->panels[figure->panel_count++], &count, err);
-    if (!status && subject->radii && windows > 1)
-        status = draw_amplitudes(subject, start, &figure->panels[figure->panel_count++], err);
-    if (status) return status;
-    share_scale(figure);
-    if (count == 0)
-        figure->panels[0].remark = windows ? "no particle has both tunes" : "the first window is not over yet";
+    footprint f = {subject,
+        {{shoal_tune_fields[SHOAL_QX], shoal_tune_fields[SHOAL_QY], shoal_tune_fields[SHOAL_DIFFUSION]},
+        subject->source->store, shoal_subject_rows(subject)}, count_windows(subject->source->record)};
+    shoal_status status = choose_spans(&f, err);
+    if (!status) status = draw_tunes(&f, &figure->panels[figure->panel_count++], err);
+    if (!status && subject->radii && f.windows > 1)
+        status = draw_amplitudes(&f, &figure->panels[figure->panel_count++], err);
+    const shoal_caption strays = shoal_caption_format(", %.0f of them beyond the axes", f.strays);
     figure->columns = figure->panel_count;
     figure->subtitle = shoal_subject_describe(
-        subject, shoal_caption_format("tunes of %.0f of %.0f particles%s; resonances to order 5", count,
-                                      (double)subject->fan_size, windows > 1 ? "" : ", no diffusion yet").text);
-    return SHOAL_OK;
+        subject, shoal_caption_format("%stunes of %.0f of %.0f particles%s", f.windows == 1 ? "first " : "", f.count,
+                                      (double)subject->fan_size, f.strays > 0 ? strays.text : "").text);
+    return status;
 }

@@ -8,13 +8,29 @@ shoal_status shoal_bins_allocate(shoal_bins *bins, shoal_error *err)
     return bins->cells ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a plot");
 }
 
-void shoal_bins_add(shoal_bins *bins, double x, double y, double value)
+bool shoal_bins_add(shoal_bins *bins, double x, double y, double value)
 {
     const double column = (x - bins->x.low) / (bins->x.high - bins->x.low) * (double)bins->columns,
                  row = (y - bins->y.low) / (bins->y.high - bins->y.low) * (double)bins->rows;
-    if (!(column >= 0 && column < (double)bins->columns && row >= 0 && row < (double)bins->rows)) return;
+    if (!(column >= 0 && column < (double)bins->columns && row >= 0 && row < (double)bins->rows))
+        return false;
     shoal_bin *cell = &bins->cells[(size_t)row * bins->columns + (size_t)column];
     *cell = (shoal_bin){{cell->sum.x + x, cell->sum.y + y, cell->sum.value + value}, cell->count + 1};
+    return true;
+}
+
+shoal_span shoal_bins_bulk(const shoal_bins *bins, double share)
+{
+    const double width = (bins->x.high - bins->x.low) / (double)bins->columns;
+    shoal_span bulk = {0};
+    double total = 0, before = 0;
+    for (size_t i = 0; i < bins->columns; i++) total += bins->cells[i].count;
+    for (size_t i = 0; i < bins->columns; before += bins->cells[i++].count) {
+        if (before + bins->cells[i].count <= share * total || before >= (1 - share) * total) continue;
+        shoal_span_include(&bulk, bins->x.low + (double)i * width);
+        shoal_span_include(&bulk, bins->x.low + (double)(i + 1) * width);
+    }
+    return bulk;
 }
 
 void shoal_bins_fill_layer(const shoal_bins *bins, shoal_bin_figure figure, shoal_layer *layer)

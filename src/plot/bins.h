@@ -17,8 +17,11 @@ typedef struct {
 
 /* Gives bins whose other members are set their cells, which the caller frees. */
 shoal_status shoal_bins_allocate(shoal_bins *bins, shoal_error *err);
-/* Leaves out a point that lies beyond the spans. */
-void shoal_bins_add(shoal_bins *bins, double x, double y, double value);
+/* Leaves out a point that lies beyond the spans, and returns false. */
+bool shoal_bins_add(shoal_bins *bins, double x, double y, double value);
+
+/* Of bins with one row: the stretch of x that is left without this share of the points at each end. */
+shoal_span shoal_bins_bulk(const shoal_bins *bins, double share);
 
 typedef enum { SHOAL_MEAN_VALUE, SHOAL_POINT_COUNT } shoal_bin_figure;
 

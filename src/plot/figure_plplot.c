@@ -8,24 +8,27 @@
 
 /* Lengths are in pixels, from the bottom left of the page. */
 enum {
-    PAGE_WIDTH = 1600,
+
     HEADER = 110,
     LEFT = 125,
     BELOW = 90,
     ABOVE = 15,
     RIGHT = 40,
-    BAR = 135,
+    BAR = 115,
     LEGEND = 270
 };
-enum { TITLE_TEXT = 30, LABEL_TEXT = 21, SMALL_TEXT = 18 };
+enum { TITLE_TEXT = 28, LABEL_TEXT = 19, SMALL_TEXT = 17 };
+enum { TICK_GAP = 48 };
 enum { PAPER, FAINT, MUTED, GREY, INK, PALETTE };
+
+static const double letter_width = 0.62; /* over its size: the driver cannot measure text */
 
 typedef struct {
     double left, right, bottom, top;
 } frame;
 
 typedef struct {
-    double height; /* of the page */
+    double width, height; /* of the page */
     frame box;
     const shoal_panel *panel;
 } canvas;
@@ -53,7 +56,7 @@ static void use_colour(int colour)
 
 static void use_text_size(double pixels)
 {
-    const double millimetres_a_pixel = 0.2;
+    const double millimetres_a_pixel = 0.254;
     plschr(pixels * millimetres_a_pixel, 1);
 }
 
@@ -70,13 +73,13 @@ static double share_of(const shoal_axis *axis, double value)
 
 static void enter(const canvas *c, frame box, frame window)
 {
-    plvpor(box.left / PAGE_WIDTH, box.right / PAGE_WIDTH, box.bottom / c->height, box.top / c->height);
+    plvpor(box.left / c->width, box.right / c->width, box.bottom / c->height, box.top / c->height);
     plwind(window.left, window.right, window.bottom, window.top);
 }
 
 static void enter_page(const canvas *c)
 {
-    const frame page = {0, PAGE_WIDTH, 0, c->height};
+    const frame page = {0, c->width, 0, c->height};
     enter(c, page, page);
 }
 
@@ -120,17 +123,31 @@ static double choose_tick(const shoal_axis *axis, double pixels, double least_ga
     return decade * (least <= decade ? 1 : least <= 2 * decade ? 2 : least <= 5 * decade ? 5 : 10);
 }
 
+/* The width of the longest label. */
+static double measure_ticks(const shoal_axis *axis, double pixels)
+{
+    const double step = axis->is_log ? 1 : choose_tick(axis, pixels, TICK_GAP),
+                 first = ceil(warp(axis, axis->span.low) / step);
+    size_t longest = 1;
+    for (int i = 0; i < pixels / TICK_GAP && (first + i) * step <= warp(axis, axis->span.high); i++) {
+        char text[32];
+        format_tick(PL_X_AXIS, (first + i) * step, text, sizeof text, (void *)&axis);
+        longest =
+            shoal_max(longest, axis->is_log ? shoal_min(strlen(text), 4) : strlen(text) - (first + i < 0));
+    }
+    return letter_width * SMALL_TEXT * (double)longest;
+}
+
 static void draw_box(frame box, const shoal_axis *x, const char *x_parts, const shoal_axis *y,
                      const char *y_parts)
 {
     const shoal_axis *axes[] = {x, y};
-    const double width = x->span.high - x->span.low, reach = fmax(fabs(x->span.low), fabs(x->span.high));
-    const double digits = fmax(log10(reach), 0) + fmin(fmax(-log10(width / 10), 0), 5);
+    const double width = box.right - box.left;
     plslabelfunc(format_tick, (void *)axes);
     plbox(shoal_caption_format("%s%s", x_parts, x->is_log ? "l" : "").text,
-          choose_tick(x, box.right - box.left, 55 + 11 * digits), 0,
+          choose_tick(x, width, 35 + measure_ticks(x, width)), 0,
           shoal_caption_format("%s%s", y_parts, y->is_log ? "l" : "").text,
-          choose_tick(y, box.top - box.bottom, 40), 0);
+          choose_tick(y, box.top - box.bottom, TICK_GAP), 0);
     plslabelfunc(NULL, NULL);
 }
 
@@ -238,7 +255,8 @@ static void draw_colour_bar(const canvas *c)
     draw_box(bar, &across, "bc", scale, "bcmotv");
     enter_page(c);
     use_text_size(LABEL_TEXT);
-    put_text(bar.right + 85, (bar.bottom + bar.top) / 2, true, 0.5, scale->label);
+    put_text(bar.right + 28 + measure_ticks(scale, bar.top - bar.bottom), (bar.bottom + bar.top) / 2, true,
+             0.5, scale->label);
 }
 
 /* Beside the panel, or in its top right corner if a colour bar is there. */
@@ -265,7 +283,7 @@ static void draw_notes(const canvas *c)
     for (const shoal_note *note = c->panel->notes; note < c->panel->notes + c->panel->note_count; note++) {
         const double x = c->box.left + share_of(&c->panel->x, note->x) * (c->box.right - c->box.left),
                      y = c->box.bottom + share_of(&c->panel->y, note->y) * (c->box.top - c->box.bottom) + 16,
-                     width = 0.62 * SMALL_TEXT * (double)strlen(note->name.text);
+                     width = letter_width * SMALL_TEXT * (double)strlen(note->name.text);
         const double left = fmin(fmax(x - width / 2, c->box.left + 6), c->box.right - 6 - width);
         bool is_free = true;
         for (size_t i = 0; i < count; i++)
@@ -295,8 +313,9 @@ static void draw_panel(const canvas *c)
     draw_notes(c);
     draw_legend(c);
     use_text_size(LABEL_TEXT);
-    put_text(middle_x, c->box.bottom - 58, false, 0.5, panel->x.label);
-    put_text(c->box.left - LEFT + 25, middle_y, true, 0.5, panel->y.label);
+    put_text(middle_x, c->box.bottom - 54, false, 0.5, panel->x.label);
+    put_text(c->box.left - fmin(LEFT - 12, 30 + measure_ticks(&panel->y, c->box.top - c->box.bottom)),
+             middle_y, true, 0.5, panel->y.label);
     plcol0(MUTED);
     put_text(middle_x, middle_y, false, 0.5, panel->remark);
     if (panel->scale.label) draw_colour_bar(c);
@@ -310,26 +329,32 @@ static double measure_right_margin(const shoal_figure *figure)
         if (panel->scale.label) margin = fmax(margin, BAR + 15);
         for (size_t i = 0; !panel->scale.label && i < panel->layer_count; i++) {
             const size_t letters = strlen(panel->layers[i].name.text);
-            if (letters) margin = fmax(margin, fmin(LEGEND, 70 + 0.62 * SMALL_TEXT * (double)letters));
+            if (letters)
+                margin = fmax(margin, fmin(LEGEND, 70 + letter_width * SMALL_TEXT * (double)letters));
         }
     }
     return margin;
 }
 
+/* A long one is set smaller. */
+static void put_heading(const canvas *c, double depth, double size, const char *text)
+{
+    use_text_size(fmin(size, (c->width - LEFT) / (letter_width * (double)(strlen(text) + 1))));
+    put_text(LEFT, c->height - depth, false, 0, text);
+}
+
 static void draw_page(const shoal_figure *figure, canvas *c, size_t rows)
 {
-    const double width = PAGE_WIDTH / (double)figure->columns, height = (c->height - HEADER) / (double)rows,
+    const double width = c->width / (double)figure->columns, height = (c->height - HEADER) / (double)rows,
                  margin = measure_right_margin(figure);
     pladv(0);
     plsmaj(1.6, 1);
     plsmin(0.8, 1);
     enter_page(c);
     plcol0(INK);
-    use_text_size(TITLE_TEXT);
-    put_text(LEFT, c->height - 42, false, 0, figure->title.text);
+    put_heading(c, 42, TITLE_TEXT, figure->title.text);
     plcol0(MUTED);
-    use_text_size(SMALL_TEXT);
-    put_text(LEFT, c->height - 84, false, 0, figure->subtitle.text);
+    put_heading(c, 84, SMALL_TEXT, figure->subtitle.text);
     for (size_t i = 0; i < figure->panel_count; i++) {
         const size_t row = i / figure->columns, column = i % figure->columns;
         const double left = (double)column * width, top = c->height - HEADER - (double)row * height;
@@ -357,15 +382,15 @@ shoal_status shoal_figure_draw(const shoal_figure *figure, bool as_svg, char **b
 {
     const char *device = as_svg ? "svgcairo" : "pngcairo";
     const size_t rows = shoal_divide_up(figure->panel_count, figure->columns);
-    canvas c = {.height = rows > 1                      ? 1200
-                          : figure->columns > 1         ? 740
-                          : figure->panels[0].is_square ? 1200
-                                                        : 900};
+    const bool is_square = figure->panel_count == 1 && figure->panels[0].is_square;
+    canvas c = {is_square ? 1100 + measure_right_margin(figure) : 1600, rows > 1 || is_square ? 1200
+                                                                        : figure->columns > 1 ? 740
+                                                                                              : 900};
     PLINT has_failed = 0;
     char cause[1024] = "";
     plsError(&has_failed, cause);
     plsdev(device);
-    plspage(0, 0, PAGE_WIDTH, (PLINT)c.height, 0, 0);
+    plspage(0, 0, (PLINT)c.width, (PLINT)c.height, 0, 0);
     set_colours();
     const bool is_installed = has_device(device);
     FILE *stream = is_installed ? open_memstream(bytes, size) : NULL;

@@ -27,7 +27,7 @@ typedef struct {
     const shoal_field *column; /* a run that has it has this kind of picture */
 } plot_kind;
 
-/* The default is the first whose column has rows. */
+/* The default is the first that goes with the options given and whose column has rows. */
 static const plot_kind kinds[] = {
     {"optics", "Optics", shoal_plot_optics, BY_RANGE, shoal_optics_fields},
     {"frequency-map", "Frequency map", shoal_plot_frequency_map, BY_LINE | BY_DELTA, shoal_tune_fields},
@@ -54,10 +54,21 @@ static shoal_status count_rows(const shoal_result *source, const shoal_field *fi
     return status;
 }
 
-static shoal_status choose_kind(const shoal_result *source, const char *name, const plot_kind **chosen,
+/* An option that was given and that means nothing to this kind, or NULL. */
+static const char *find_idle_option(const plot_kind *kind, const shoal_plot_settings *given)
+{
+    return given->line && !(kind->choices & BY_LINE)         ? "line"
+           : given->delta && !(kind->choices & BY_DELTA)     ? "delta"
+           : given->monitor && !(kind->choices & BY_MONITOR) ? "monitor"
+           : given->stretch && !(kind->choices & BY_RANGE)   ? "range"
+                                                             : NULL;
+}
+
+static shoal_status choose_kind(const shoal_result *source, const shoal_plot_settings *given, const plot_kind **chosen,
                                 shoal_error *err)
 {
-    shoal_error offered = {""};
+    const char *name = given->kind;
+shoal_error offered = {""};
     *chosen = NULL;
     for (const plot_kind *kind = kinds; kind < kinds + SHOAL_LEN(kinds); kind++) {
         uint64_t rows;
@@ -66,26 +77,17 @@ static shoal_status choose_kind(const shoal_result *source, const char *name, co
         if (rows == SHOAL_NOT_GIVEN) continue;
         shoal_error_append(&offered, " %s", kind->name);
         if (name && strcasecmp(name, kind->name) != 0) continue;
-        *chosen = kind;
-        if (name || rows > 0) break;
-    }
-    if (*chosen) return SHOAL_OK;
+        const bool suits = !find_idle_option(kind, given);
+if (suits || !*chosen) *chosen = kind;
+if (name || (suits && rows > 0)) break; }
+const char *idle = *chosen ? find_idle_option(*chosen, given) : NULL;
+if (idle) return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, (*chosen)->name);
+if (*chosen) return SHOAL_OK;
     if (!offered.message[0])
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s was made by shoal %s, whose results have no plot",
                           source->path, source->record->kind);
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s has no plot '%.80s'; --kind takes one of%s", source->path, name,
                       offered.message);
-}
-
-static shoal_status check_choices(const plot_kind *kind, const shoal_plot_settings *given, shoal_error *err)
-{
-    const char *idle = given->line && !(kind->choices & BY_LINE)         ? "line"
-                       : given->delta && !(kind->choices & BY_DELTA)     ? "delta"
-                       : given->monitor && !(kind->choices & BY_MONITOR) ? "monitor"
-                       : given->stretch && !(kind->choices & BY_RANGE)   ? "range"
-                                                                         : NULL;
-    if (!idle) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, kind->name);
 }
 
 static shoal_status draw(const shoal_call *call, const shoal_result *source, json_object *summary,
@@ -96,8 +98,8 @@ static shoal_status draw(const shoal_call *call, const shoal_result *source, jso
     const plot_kind *kind;
     shoal_plot_subject subject = {0};
     shoal_figure figure = {.columns = 1};
-    shoal_status status = choose_kind(source, given->kind, &kind, err);
-    if (status || (status = check_choices(kind, given, err))) return status;
+    shoal_status status = choose_kind(source, given, &kind, err);
+if (status) return status;
     if (!(status = shoal_subject_open(source, given, &subject, err))) status = kind->make(&subject, &figure, err);
     if (status) shoal_error_prefix(err, "%s", source->path);
     figure.title = shoal_caption_of_name(given->title ? given->title : kind->title, LONGEST_TITLE);

@@ -129,11 +129,15 @@ static shoal_status name_worst(shoal_store *store, loss_site *sites, size_t coun
                                shoal_error *err)
 {
     enum { LONGEST_NAME = 32 };
+const double least_gap = (panel->x.span.high - panel->x.span.low) / 25;
     shoal_column column;
     char *names;
     const shoal_status status = shoal_text_column_read(store, shoal_loss_fields[SHOAL_LOSS_NAME], &column, &names, err);
     qsort(sites, count, sizeof *sites, compare_counts);
-    for (size_t i = 0; !status && i < shoal_min(count, SHOAL_MOST_NOTES); i++) {
+    for (size_t i = 0; !status && i < count && panel->note_count < SHOAL_MOST_NOTES; i++) {
+bool stands_out = true;
+for (size_t k = 0; k < panel->note_count; k++) stands_out &= fabs(sites[i].s - panel->notes[k].x) > least_gap;
+if (!stands_out) continue;
         const char *name = names + shoal_min(sites[i].row, column.rows) * column.width;
         panel->notes[panel->note_count++] =
             (shoal_note){sites[i].s, sites[i].count, shoal_caption_of_name(name, LONGEST_NAME)};

@@ -74,13 +74,13 @@ typedef struct {
 void shoal_layer_follow(shoal_layer *layer, double x, double y);
 void shoal_layer_add(shoal_layer *layer, double x, double y, double value);
 
-/* A name beside a point. One that would cover an earlier one is left out. */
+/* A name above a point. One that would share a stretch of x with an earlier one is left out. */
 typedef struct {
     double x, y;
     shoal_caption name;
 } shoal_note;
 
-enum { SHOAL_MOST_NOTES = 8, SHOAL_MOST_PANELS = 4 };
+enum { SHOAL_MOST_NOTES = 16, SHOAL_MOST_PANELS = 4 };
 
 typedef struct {
     shoal_axis x, y, scale; /* the scale is that of the colour bar */

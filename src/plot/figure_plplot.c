@@ -29,6 +29,7 @@ typedef struct {
 
 typedef struct {
     double width, height; /* of the page */
+    bool is_svg;
     frame box;
     const shoal_panel *panel;
 } canvas;
@@ -225,18 +226,23 @@ static void draw_layer(const canvas *c, const shoal_layer *layer)
     }
 }
 
-/* Very many shapes go into an SVG file as one image. */
+/* Very many shapes go into an SVG file as an image, in which tiles also meet without seams. */
 static void draw_layers(const canvas *c)
 {
-    enum { MOST_SHAPES = 1000, POINTS_A_SHAPE = 20 };
-    const shoal_layer *layers = c->panel->layers;
-    size_t points = 0;
-    for (size_t i = 0; i < c->panel->layer_count; i++)
-        points += layers[i].points.count * (layers[i].style == SHOAL_CURVE ? 1 : POINTS_A_SHAPE);
-    const bool as_image = points / POINTS_A_SHAPE > MOST_SHAPES;
-    if (as_image) pl_cmd(PLESC_START_RASTERIZE, NULL);
-    for (size_t i = 0; i < c->panel->layer_count; i++) draw_layer(c, &layers[i]);
-    if (as_image) pl_cmd(PLESC_END_RASTERIZE, NULL);
+    enum { MOST_SHAPES = 250, MOST_CURVE_POINTS = 20000 };
+    const shoal_layer *layers = c->panel->layers, *end = layers + c->panel->layer_count;
+    size_t curve_points = 0;
+    bool in_image = false;
+    for (const shoal_layer *layer = layers; layer < end; layer++)
+        curve_points += layer->style == SHOAL_CURVE ? layer->points.count : 0;
+    for (const shoal_layer *layer = layers; layer < end; layer++) {
+        const bool is_heavy = layer->style == SHOAL_CURVE ? c->is_svg && curve_points > MOST_CURVE_POINTS
+                                                          : layer->points.count > MOST_SHAPES;
+        if (is_heavy != in_image) pl_cmd(is_heavy ? PLESC_START_RASTERIZE : PLESC_END_RASTERIZE, NULL);
+        in_image = is_heavy;
+        draw_layer(c, layer);
+    }
+    if (in_image) pl_cmd(PLESC_END_RASTERIZE, NULL);
 }
 
 static void draw_colour_bar(const canvas *c)
@@ -286,11 +292,9 @@ static void draw_notes(const canvas *c)
                      width = letter_width * SMALL_TEXT * (double)strlen(note->name.text);
         const double left = fmin(fmax(x - width / 2, c->box.left + 6), c->box.right - 6 - width);
         bool is_free = true;
-        for (size_t i = 0; i < count; i++)
-            is_free &= left > taken[i].right || left + width < taken[i].left || y > taken[i].top ||
-                       y < taken[i].bottom;
+        for (size_t i = 0; i < count; i++) is_free &= left > taken[i].right || left + width < taken[i].left;
         if (!is_free) continue;
-        taken[count++] = (frame){left, left + width, y - SMALL_TEXT, y + SMALL_TEXT};
+        taken[count++] = (frame){left, left + width};
         put_text(left + width / 2, y, false, 0.5, note->name.text);
     }
 }
@@ -383,9 +387,11 @@ shoal_status shoal_figure_draw(const shoal_figure *figure, bool as_svg, char **b
     const char *device = as_svg ? "svgcairo" : "pngcairo";
     const size_t rows = shoal_divide_up(figure->panel_count, figure->columns);
     const bool is_square = figure->panel_count == 1 && figure->panels[0].is_square;
-    canvas c = {is_square ? 1100 + measure_right_margin(figure) : 1600, rows > 1 || is_square ? 1200
-                                                                        : figure->columns > 1 ? 740
-                                                                                              : 900};
+    canvas c = {is_square ? 1100 + measure_right_margin(figure) : 1600,
+                rows > 1 || is_square ? 1200
+                : figure->columns > 1 ? 740
+                                      : 900,
+                as_svg};
     PLINT has_failed = 0;
     char cause[1024] = "";
     plsError(&has_failed, cause);

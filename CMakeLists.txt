@@ -46,7 +46,7 @@ add_custom_command(
 
 # Everything but main, so that the unit tests can link to it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c io/*.c mpi/*.c)
-list(FILTER sources EXCLUDE REGEX "/(main|picture_tiff|figure_plplot)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(main|picture_tiff|plplot/[a-z]+)\\.c$")
 add_library(shoal_parts STATIC ${sources} ${generated}/kernel_sources.c)
 target_include_directories(shoal_parts PUBLIC src . ${generated})
 target_compile_definitions(shoal_parts PUBLIC _GNU_SOURCE SHOAL_VERSION="${PROJECT_VERSION}")
@@ -63,7 +63,8 @@ if(SHOAL_TIFF)
 endif()
 if(SHOAL_PLOT)
     pkg_check_modules(PLPLOT REQUIRED IMPORTED_TARGET plplot>=5.15)
-    target_sources(shoal_parts PRIVATE src/plot/figure_plplot.c)
+    file(GLOB plplot_sources CONFIGURE_DEPENDS src/plot/plplot/*.c)
+    target_sources(shoal_parts PRIVATE ${plplot_sources})
     target_compile_definitions(shoal_parts PUBLIC SHOAL_PLOT)
     target_link_libraries(shoal_parts PUBLIC PkgConfig::PLPLOT)
 endif()

@@ -50,7 +50,7 @@ shoal_status shoal_plot_survival(shoal_plot_subject *subject, shoal_figure *figu
     }
     const bool is_log = last_turn >= LEAST_TURNS_FOR_LOG;
     const double particles = (double)(fans * subject->fan_size);
-    panel->x = (shoal_axis){"turn", {is_log ? 0.8 : 0, last_turn, true}, is_log};
+    panel->x = (shoal_axis){"turn", {is_log ? 0.8 : 0, last_turn, true}, is_log, true};
     panel->y.label = "particles alive [%]";
     for (uint64_t i = 0; i < fans; i++)
         trace_survivors(losses.cells + i * SHOAL_CURVE_PLACES, (double)subject->fan_size, panel->x.span,
@@ -64,7 +64,7 @@ shoal_status shoal_plot_survival(shoal_plot_subject *subject, shoal_figure *figu
 
 shoal_status shoal_plot_emittance(shoal_plot_subject *subject, shoal_figure *figure, shoal_error *err)
 {
-    enum { TURN = SHOAL_MOST_PANELS, MONITOR, LINE };
+    enum { COUNT = 3, TURN, MONITOR, LINE };
     static const char *const labels[] = {"normalised εx [µm]", "normalised εy [µm]", "εζ [µm]", "particles"};
     static const double scales[] = {1e6, 1e6, 1e6, 1};
     const shoal_field *fields = shoal_moment_fields, *emittances = fields + SHOAL_MOMENT_EMITTANCES;
@@ -78,7 +78,7 @@ shoal_status shoal_plot_emittance(shoal_plot_subject *subject, shoal_figure *fig
     *figure = (shoal_figure){.columns = 2, .panel_count = SHOAL_LEN(labels)};
     for (size_t i = 0; !status && i < figure->panel_count; i++) {
         shoal_panel *panel = &figure->panels[i];
-        *panel = (shoal_panel){{"turn", {0, turns, true}}, {labels[i]}};
+        *panel = (shoal_panel){{"turn", {0, turns, true}, .is_count = true}, {labels[i], .is_count = i == COUNT}};
         if ((status = shoal_panel_create_layers(panel, subject->lines.count, err))) break;
         shoal_subject_name_curves(subject, 1, panel->layers);
         for (size_t line = 0; line < panel->layer_count; line++)

@@ -42,7 +42,7 @@ shoal_span shoal_span_padded(shoal_span span);
 typedef struct {
     const char *label; /* name and unit */
     shoal_span span;   /* if it is not set, the layers decide */
-    bool is_log;
+    bool is_log, is_count;
 } shoal_axis;
 
 typedef struct {

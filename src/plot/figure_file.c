@@ -1,5 +1,5 @@
 #include "io/files.h"
-#include "plot/figure_plplot.h"
+#include "plot/plplot/page.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -37,11 +37,11 @@ def pixels(run: Path, *options: object) -> NDArray[Any]:
 
 def first_panel(picture: NDArray[Any]) -> NDArray[Any]:
     """What lies within the top left frame, with rows from the bottom."""
-    dark = (picture.max(axis=2) < 200) & (np.ptp(picture, axis=2) < 12)
-    top = np.flatnonzero(dark.mean(axis=1) > 0.25)[0]
-    left = np.flatnonzero(dark[top])[0]
-    height, width = np.argmin(dark[top:, left : left + 3].any(axis=1)), np.argmin(dark[top, left:])
-    return picture[top : top + height, left : left + width][::-1]
+    inked = picture.min(axis=2) < 200
+    top = np.flatnonzero(inked[:, 200:500].all(axis=1))[0]
+    left, right = 201 - np.argmin(inked[top, 200::-1]), 200 + np.argmin(inked[top, 200:])
+    bottom = top + np.argmin(inked[top:, left : left + 3].any(axis=1))
+    return picture[top:bottom, left:right][::-1]
 
 
 def find(panel: NDArray[Any], colour: tuple[int, int, int]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -65,6 +65,8 @@ def beam(tmp_path_factory: pytest.TempPathFactory) -> Path:
         9000,
         "--emittance",
         "2e-4,1e-4",
+        "--sigma-z",
+        0.3,
         "--turns",
         40,
         "--moments",

@@ -1,6 +1,6 @@
-/* The only calls to PLplot. */
-#ifndef SHOAL_FIGURE_PLPLOT_H
-#define SHOAL_FIGURE_PLPLOT_H
+/* Lays out a figure and draws it. */
+#ifndef SHOAL_PAGE_H
+#define SHOAL_PAGE_H
 
 #include "plot/figure.h"
 

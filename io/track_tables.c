@@ -28,6 +28,10 @@
     {                                                                                                        \
         group, "turn", SHOAL_INT64, "1", "turns completed in this run"                                       \
     }
+#define WORKING(name)                                                                                        \
+    {                                                                                                        \
+        "tunes", name, SHOAL_FLOAT64, "1", "kept so that the run can go on"                                  \
+    }
 #define MONITOR(group)                                                                                       \
     {                                                                                                        \
         group, "monitor", SHOAL_INT64, "1", "row of /monitors"                                               \
@@ -67,8 +71,12 @@ const shoal_field shoal_tune_fields[SHOAL_TUNE_COLUMNS] = {
     {"tunes", "qx_later", SHOAL_FLOAT64, "1", "horizontal tune in the second window"},
     {"tunes", "qy_later", SHOAL_FLOAT64, "1", "vertical tune in the second window"},
     {"tunes", "diffusion", SHOAL_FLOAT64, "1", "log10 of the distance between the two windows' tunes"},
-    {"tunes", "phase_x", SHOAL_FLOAT64, "1", "horizontal phase, in turns, when it was last taken"},
-    {"tunes", "phase_y", SHOAL_FLOAT64, "1", "vertical phase, in turns, when it was last taken"},
+    WORKING("phase_x"),
+    WORKING("phase_y"),
+    WORKING("filter_x_re"),
+    WORKING("filter_y_re"),
+    WORKING("filter_x_im"),
+    WORKING("filter_y_im"),
 };
 
 const shoal_field shoal_monitor_fields[SHOAL_MONITOR_COLUMNS] = {ELEMENT("monitors"), NAME("monitors"),

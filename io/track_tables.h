@@ -32,9 +32,11 @@ enum {
     SHOAL_LATER_QX,
     SHOAL_LATER_QY,
     SHOAL_DIFFUSION,
-    SHOAL_PHASE_X,
-    SHOAL_PHASE_Y,
-    SHOAL_TUNE_COLUMNS
+    /* What it takes to go on: each for x, and then for y. */
+    SHOAL_PHASES,
+    SHOAL_FILTERS_RE = SHOAL_PHASES + 2,
+    SHOAL_FILTERS_IM = SHOAL_FILTERS_RE + 2,
+    SHOAL_TUNE_COLUMNS = SHOAL_FILTERS_IM + 2
 };
 extern const shoal_field shoal_tune_fields[SHOAL_TUNE_COLUMNS];
 

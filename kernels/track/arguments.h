@@ -34,6 +34,12 @@ typedef struct {
     double offset[SHOAL_SAMPLE_COORDINATES], matrix[SHOAL_SAMPLE_COORDINATES][SHOAL_SAMPLE_COORDINATES];
 } shoal_affine_map;
 
+/* Keeps pole times its memory plus the sample, and gives the change in that. Its memory starts as start times
+ * the first sample. */
+typedef struct {
+    double tune, pole_re, pole_im, start_re, start_im;
+} shoal_tune_filter;
+
 enum { SHOAL_BUNCH_CELLS = 2048 };
 
 /* A bunch in equal cells along zeta. Its momenta, in metres like zeta, are Gaussian with the tails cut off.

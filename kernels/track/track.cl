@@ -122,9 +122,8 @@ kernel void track(global long *x, global long *px, global long *y, global long *
     FOR_GROUP(load(&records[i], beam, find_slots(own, i), turns, sampling))
     while (any_running(records)) {
         motion group[GROUP];
-        if (SAMPLES_START) {
-            FOR_GROUP(take_sample(records[i].at, &records[i], 0, taken))
-        }
+        UNROLLED(1) /* or the turn itself is left with too few registers */
+        for (int i = 0; SAMPLES_START && i < GROUP; i++) take_sample(records[i].at, &records[i], 0, taken);
         FOR_GROUP(group[i] = start_motion(&records[i].at, k))
         run_turn(group, records, runs + line.first_run, words + line.first_word, taken, k);
         FOR_GROUP(end_turn(&records[i], &group[i], sampling, k))

@@ -5,21 +5,29 @@
 #include "track/affine.cl"
 #include "track/samples.cl"
 
-/* In turns; NaN for a particle that does not move in the plane. */
-INLINE real phase_in(const shoal_affine_map *normalise, int plane, const real *at)
-{
-    const real position = map_coordinate(normalise, 2 * plane, at),
-               momentum = map_coordinate(normalise, 2 * plane + 1, at);
-    return position == 0 && momentum == 0 ? NAN : atan2(-momentum, position) * (0.5 * M_1_PI);
-}
+/* The phase is taken after a filter, which leaves every frequency as it is. It removes a constant offset and
+ * favours what lies near the linear tune, so that motion driven by the other plane does not take over. */
+typedef struct {
+    real tune, phase; /* in turns */
+    real re, im;      /* the filter's memory */
+} follower;
 
-/* The advance is taken to lie within half a turn of the linear tune. */
-INLINE void take_turn(real *tune, real *last_phase, real phase, double linear_tune, double weight,
-                      bool starts_window)
+INLINE void take_turn(follower *f, const shoal_affine_map *normalise, const real *at,
+                      shoal_tune_filter filter, bool starts_run, bool starts_window, double weight)
 {
-    const real excess = phase - *last_phase - (linear_tune - floor(linear_tune));
-    *tune = starts_window ? linear_tune + 0 * phase : FMA(weight, excess - rint(excess), *tune);
-    *last_phase = phase;
+    const real re = map_coordinate(normalise, 0, at), im = -map_coordinate(normalise, 1, at);
+    if (starts_run) { /* as if it had always turned at the linear tune */
+        f->re = FMA(filter.start_re, re, -filter.start_im * im);
+        f->im = FMA(filter.start_re, im, filter.start_im * re);
+    }
+    const real next_re = FMA(filter.pole_re, f->re, FMA(-filter.pole_im, f->im, re));
+    const real next_im = FMA(filter.pole_re, f->im, FMA(filter.pole_im, f->re, im));
+    const real phase =
+        next_re == f->re && next_im == f->im ? NAN : atan2(next_im - f->im, next_re - f->re) * (0.5 * M_1_PI);
+    /* The advance is taken to lie within half a turn of the linear tune. */
+    const real excess = phase - f->phase - (filter.tune - floor(filter.tune));
+    const real tune = starts_window ? filter.tune + 0 * phase : FMA(weight, excess - rint(excess), f->tune);
+    *f = (follower){tune, phase, next_re, next_im};
 }
 
 /* Which NaN an operation gives may depend on where launches begin and end. */
@@ -34,32 +42,31 @@ INLINE whole slots_of(shoal_sample_row row, long set)
     return slots >= row.first && slots < row.end ? slots : (whole)-1;
 }
 
-/* Takes some turns that lie within one window, from the given row on. */
+/* Takes one plane through some turns that lie within one window, from the given row on. The first two
+ * rows of normalise are the plane's. */
 kernel void take_turns(global const real *samples, global const whole *reach, shoal_sampling sampling,
-                       shoal_sample_row row, long turns, global const double *weights, int starts_window,
-                       shoal_affine_map normalise, double2 linear_tunes, global long *qx, global long *qy,
-                       global long *phase_x, global long *phase_y)
+                       shoal_sample_row row, long first_turn, long turns, long window,
+                       global const double *weights, shoal_affine_map normalise, shoal_tune_filter filter,
+                       global long *tune, global long *phase, global long *re, global long *im)
 {
     const long set = row.first / LANES + (long)get_global_id(0);
     if (set * LANES >= row.end) return;
     const whole slots = slots_of(row, set);
-    real tunes[] = {as_real(load_lanes(qx, slots)), as_real(load_lanes(qy, slots))};
-    real phases[] = {as_real(load_lanes(phase_x, slots)), as_real(load_lanes(phase_y, slots))};
+    follower f = {as_real(load_lanes(tune, slots)), as_real(load_lanes(phase, slots)),
+                  as_real(load_lanes(re, slots)), as_real(load_lanes(im, slots))};
     for (long turn = 0; turn < turns; turn++) {
         real at[SHOAL_SAMPLE_COORDINATES];
         const mask is_held = load_sample(samples, reach, sampling.pitch, row, set, at);
-        const bool is_first = starts_window && turn == 0;
-        take_turn(&tunes[0], &phases[0], is_held ? phase_in(&normalise, 0, at) : NAN, linear_tunes.x,
-                  weights[turn], is_first);
-        take_turn(&tunes[1], &phases[1], is_held ? phase_in(&normalise, 1, at) : NAN, linear_tunes.y,
-                  weights[turn], is_first);
+        at[0] = is_held ? at[0] : NAN;
+        take_turn(&f, &normalise, at, filter, first_turn + turn == 0,
+                  first_turn + turn == 0 || first_turn + turn == window, weights[turn]);
         row.start += sampling.monitors * SHOAL_SAMPLE_COORDINATES * sampling.pitch;
         row.place += 1L << SHOAL_TURN_SHIFT;
     }
-    store_lanes(qx, slots, one_kind_of_nan(tunes[0]));
-    store_lanes(qy, slots, one_kind_of_nan(tunes[1]));
-    store_lanes(phase_x, slots, one_kind_of_nan(phases[0]));
-    store_lanes(phase_y, slots, one_kind_of_nan(phases[1]));
+    store_lanes(tune, slots, one_kind_of_nan(f.tune));
+    store_lanes(phase, slots, one_kind_of_nan(f.phase));
+    store_lanes(re, slots, one_kind_of_nan(f.re));
+    store_lanes(im, slots, one_kind_of_nan(f.im));
 }
 
 kernel void compare_windows(global const double *qx, global const double *qy, global const double *later_qx,

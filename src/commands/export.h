@@ -9,8 +9,6 @@ typedef struct {
     bool points;
 } shoal_export_settings;
 
-typedef shoal_result shoal_export_source;
-
 typedef struct {
     const char *kind;
     const char *extensions[8]; /* that it can write; the unused ones are NULL */

@@ -21,8 +21,8 @@ static double working_seconds(const shoal_device *device)
     return shoal_clock_seconds() - shoal_device_get_usage(device).build_seconds;
 }
 
-static shoal_status write_surface(const shoal_call *call, const shoal_export_source *source,
-                                  json_object *summary, shoal_error *err)
+static shoal_status write_surface(const shoal_call *call, const shoal_result *source, json_object *summary,
+                                  shoal_error *err)
 {
     const shoal_export_settings *given = call->settings;
     shoal_device_wish wish;

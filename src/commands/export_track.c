@@ -38,14 +38,14 @@ static const table tables[] = {
     {"optics", NULL, {&shoal_optics_name_field, 1}, ALL(shoal_optics_fields)},
 };
 
-static shoal_segments files_of(const shoal_export_source *source, const table *t)
+static shoal_segments files_of(const shoal_result *source, const table *t)
 {
     return t->is_history ? shoal_segments_of(source->path, source->record)
                          : shoal_segments_in_result(source->path);
 }
 
 /* Leaves it with no columns if the run lacks the table. */
-static shoal_status lay_out(const shoal_export_source *source, const table *t, shoal_csv_layout *layout,
+static shoal_status lay_out(const shoal_result *source, const table *t, shoal_csv_layout *layout,
                             shoal_error *err)
 {
     shoal_segments files = files_of(source, t);
@@ -69,7 +69,7 @@ static shoal_status lay_out(const shoal_export_source *source, const table *t, s
 }
 
 /* With no name, it is the first that the run has. */
-static shoal_status choose_table(const shoal_export_source *source, const char *name, const table **chosen,
+static shoal_status choose_table(const shoal_result *source, const char *name, const table **chosen,
                                  shoal_csv_layout *layout, shoal_error *err)
 {
     shoal_error choices;
@@ -98,8 +98,8 @@ static shoal_status write_rows(shoal_segments files, const shoal_csv_layout *lay
     return status;
 }
 
-static shoal_status write_table(const shoal_call *call, const shoal_export_source *source,
-                                json_object *summary, shoal_error *err)
+static shoal_status write_table(const shoal_call *call, const shoal_result *source, json_object *summary,
+                                shoal_error *err)
 {
     const table *t;
     shoal_csv_layout layout;
@@ -128,7 +128,7 @@ done:
     return status;
 }
 
-static shoal_status write_run(const shoal_call *call, const shoal_export_source *source, json_object *summary,
+static shoal_status write_run(const shoal_call *call, const shoal_result *source, json_object *summary,
                               shoal_error *err)
 {
     return shoal_team_agree(call->team,

@@ -7,7 +7,7 @@
 
 static const shoal_command *const commands[] = {
     &shoal_track_command, &shoal_twiss_command,  &shoal_reconstruct_command, &shoal_render_command,
-    &shoal_info_command,  &shoal_export_command, &shoal_plot_command, &shoal_devices_command};
+    &shoal_info_command,  &shoal_export_command, &shoal_plot_command,        &shoal_devices_command};
 
 static const shoal_command *find_command(const char *name)
 {

@@ -48,7 +48,8 @@ static shoal_status count_rows(const shoal_result *source, const shoal_field *fi
     shoal_status status = is_history ? shoal_segments_next(&history, err) : SHOAL_OK;
     shoal_store *store = is_history ? history.store : source->store;
     shoal_column column = {.rows = SHOAL_NOT_GIVEN};
-    if (!status && store && shoal_store_has(store, field)) status = shoal_store_find(store, field, &column, err);
+    if (!status && store && shoal_store_has(store, field))
+        status = shoal_store_find(store, field, &column, err);
     *rows = column.rows;
     shoal_store_close(&history.store);
     return status;
@@ -64,11 +65,11 @@ static const char *find_idle_option(const plot_kind *kind, const shoal_plot_sett
                                                              : NULL;
 }
 
-static shoal_status choose_kind(const shoal_result *source, const shoal_plot_settings *given, const plot_kind **chosen,
-                                shoal_error *err)
+static shoal_status choose_kind(const shoal_result *source, const shoal_plot_settings *given,
+                                const plot_kind **chosen, shoal_error *err)
 {
     const char *name = given->kind;
-shoal_error offered = {""};
+    shoal_error offered = {""};
     *chosen = NULL;
     for (const plot_kind *kind = kinds; kind < kinds + SHOAL_LEN(kinds); kind++) {
         uint64_t rows;
@@ -78,11 +79,12 @@ shoal_error offered = {""};
         shoal_error_append(&offered, " %s", kind->name);
         if (name && strcasecmp(name, kind->name) != 0) continue;
         const bool suits = !find_idle_option(kind, given);
-if (suits || !*chosen) *chosen = kind;
-if (name || (suits && rows > 0)) break; }
-const char *idle = *chosen ? find_idle_option(*chosen, given) : NULL;
-if (idle) return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, (*chosen)->name);
-if (*chosen) return SHOAL_OK;
+        if (suits || !*chosen) *chosen = kind;
+        if (name || (suits && rows > 0)) break;
+    }
+    const char *idle = *chosen ? find_idle_option(*chosen, given) : NULL;
+    if (idle) return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, (*chosen)->name);
+    if (*chosen) return SHOAL_OK;
     if (!offered.message[0])
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s was made by shoal %s, whose results have no plot",
                           source->path, source->record->kind);
@@ -99,8 +101,9 @@ static shoal_status draw(const shoal_call *call, const shoal_result *source, jso
     shoal_plot_subject subject = {0};
     shoal_figure figure = {.columns = 1};
     shoal_status status = choose_kind(source, given, &kind, err);
-if (status) return status;
-    if (!(status = shoal_subject_open(source, given, &subject, err))) status = kind->make(&subject, &figure, err);
+    if (status) return status;
+    if (!(status = shoal_subject_open(source, given, &subject, err)))
+        status = kind->make(&subject, &figure, err);
     if (status) shoal_error_prefix(err, "%s", source->path);
     figure.title = shoal_caption_of_name(given->title ? given->title : kind->title, LONGEST_TITLE);
     if (!status) status = shoal_figure_write(&figure, call->common.run.output, err);

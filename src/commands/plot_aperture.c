@@ -10,7 +10,8 @@ shoal_status shoal_plot_lay_out_grid(const shoal_plot_subject *subject, shoal_bi
     double least = 0, most = 0;
     shoal_status status = shoal_store_read(subject->source->store, radius, (shoal_range){0, 1}, &least, err);
     if (!status)
-        status = shoal_store_read(subject->source->store, radius, (shoal_range){subject->radii - 1, 1}, &most, err);
+        status = shoal_store_read(subject->source->store, radius, (shoal_range){subject->radii - 1, 1}, &most,
+                                  err);
     const double half_angle = 45 / (double)(subject->angles + 1),
                  half_step = most > least ? (most - least) / (double)(subject->radii - 1) / 2 : most / 50;
     *bins = (shoal_bins){{half_angle, 90 - half_angle},
@@ -31,23 +32,26 @@ static shoal_status map_survival(const shoal_plot_subject *subject, shoal_bins *
     const double turns = (double)subject->source->record->step;
     shoal_row_reader reader = {{shoal_grid_fields[SHOAL_GRID_ANGLE], shoal_grid_fields[SHOAL_GRID_RADIUS],
                                 shoal_particle_fields[SHOAL_STATE], shoal_particle_fields[SHOAL_AT_TURN]},
-                               subject->source->store, shoal_subject_rows(subject)};
+                               subject->source->store,
+                               shoal_subject_rows(subject)};
     while (shoal_row_reader_next(&reader, err))
         if (shoal_subject_fan(subject, reader.row) == 0)
-            shoal_bins_add(bins, reader.at[ANGLE], reader.at[RADIUS], reader.at[TURN] + (reader.at[STATE] <= 0));
+            shoal_bins_add(bins, reader.at[ANGLE], reader.at[RADIUS],
+                           reader.at[TURN] + (reader.at[STATE] <= 0));
     panel->scale = (shoal_axis){"turn reached", {1, fmax(turns, 10), true}, true};
     panel->layers[0] = (shoal_layer){SHOAL_SECTORS, SHOAL_BY_VALUE};
     shoal_bins_fill_layer(bins, SHOAL_MEAN_VALUE, &panel->layers[0]);
     return shoal_row_reader_close(&reader);
 }
 
-static shoal_status trace_borders(const shoal_plot_subject *subject, shoal_layer *curves, shoal_caption *detail,
-                                  shoal_error *err)
+static shoal_status trace_borders(const shoal_plot_subject *subject, shoal_layer *curves,
+                                  shoal_caption *detail, shoal_error *err)
 {
     enum { ANGLE, STABLE, LOST };
     shoal_row_reader reader = {{shoal_ray_fields[SHOAL_GRID_ANGLE], shoal_ray_fields[SHOAL_RAY_STABLE],
                                 shoal_ray_fields[SHOAL_RAY_LOST]},
-                               subject->source->store, {0, subject->particles / subject->radii}};
+                               subject->source->store,
+                               {0, subject->particles / subject->radii}};
     double least = INFINITY, sum = 0, rays = 0, open_rays = 0;
     while (shoal_row_reader_next(&reader, err)) {
         const uint64_t fan = shoal_subject_fan(subject, reader.row * subject->radii);
@@ -60,7 +64,8 @@ static shoal_status trace_borders(const shoal_plot_subject *subject, shoal_layer
         open_rays += isnan(reader.at[LOST]) != 0;
     }
     const shoal_caption open = shoal_caption_format("; no loss on %.0f of %.0f rays", open_rays, rays);
-    *detail = shoal_caption_format("least %.4g σ, mean %.4g σ%s", least, sum / rays, open_rays > 0 ? open.text : "");
+    *detail = shoal_caption_format("least %.4g σ, mean %.4g σ%s", least, sum / rays,
+                                   open_rays > 0 ? open.text : "");
     return shoal_row_reader_close(&reader);
 }
 

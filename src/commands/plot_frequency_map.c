@@ -71,8 +71,10 @@ static shoal_status choose_spans(footprint *f, shoal_error *err)
     for (size_t i = 0; !status && i <= DIFFUSION; i++) {
         const shoal_span all = f->spans[i], bulk = shoal_bins_bulk(&counts[i], stray_share);
         const double margin = reach * (bulk.high - bulk.low);
-        f->spans[i] = i == DIFFUSION ? (shoal_span){round(bulk.low), fmax(round(bulk.low) + 1, round(bulk.high)), true}
-            : shoal_span_padded((shoal_span){fmax(all.low, bulk.low - margin), fmin(all.high, bulk.high + margin)});
+        f->spans[i] = i == DIFFUSION
+                          ? (shoal_span){round(bulk.low), fmax(round(bulk.low) + 1, round(bulk.high)), true}
+                          : shoal_span_padded((shoal_span){fmax(all.low, bulk.low - margin),
+                                                           fmin(all.high, bulk.high + margin)});
     }
     for (size_t i = 0; i <= DIFFUSION; i++) free(counts[i].cells);
     return status;
@@ -83,8 +85,10 @@ static shoal_status draw_tunes(footprint *f, shoal_panel *panel, shoal_error *er
     enum { CELLS = 400 };
     shoal_bins bins = {f->spans[QX], f->spans[QY], CELLS, CELLS};
     shoal_row_reader reader = f->start;
-    *panel = (shoal_panel){{"horizontal tune Qx", bins.x}, {"vertical tune Qy", bins.y},
-                           {diffusion_label, f->spans[DIFFUSION]}, .is_square = true};
+    *panel = (shoal_panel){{"horizontal tune Qx", bins.x},
+                           {"vertical tune Qy", bins.y},
+                           {diffusion_label, f->spans[DIFFUSION]},
+                           .is_square = true};
     if (f->count == 0) {
         panel->x.span = panel->y.span = (shoal_span){0, 1, true};
         panel->remark = f->windows ? "no particle has both tunes" : "the first window is not over yet";
@@ -109,7 +113,8 @@ static shoal_status draw_amplitudes(const footprint *f, shoal_panel *panel, shoa
     reader.fields[RADIUS] = shoal_grid_fields[SHOAL_GRID_RADIUS];
     shoal_status status = shoal_panel_create_layers(panel, 1, err);
     if (status || (status = shoal_plot_lay_out_grid(f->subject, &bins, panel, err))) return status;
-    while (next_tunes(f, &reader, err)) shoal_bins_add(&bins, reader.at[ANGLE], reader.at[RADIUS], reader.at[DIFFUSION]);
+    while (next_tunes(f, &reader, err))
+        shoal_bins_add(&bins, reader.at[ANGLE], reader.at[RADIUS], reader.at[DIFFUSION]);
     panel->scale = (shoal_axis){diffusion_label, f->spans[DIFFUSION]};
     panel->layers[0] = (shoal_layer){SHOAL_SECTORS, SHOAL_BY_VALUE};
     shoal_bins_fill_layer(&bins, SHOAL_MEAN_VALUE, &panel->layers[0]);
@@ -120,9 +125,12 @@ static shoal_status draw_amplitudes(const footprint *f, shoal_panel *panel, shoa
 shoal_status shoal_plot_frequency_map(shoal_plot_subject *subject, shoal_figure *figure, shoal_error *err)
 {
     subject->lines.count = subject->deltas.count = 1;
-    footprint f = {subject,
+    footprint f = {
+        subject,
         {{shoal_tune_fields[SHOAL_QX], shoal_tune_fields[SHOAL_QY], shoal_tune_fields[SHOAL_DIFFUSION]},
-        subject->source->store, shoal_subject_rows(subject)}, count_windows(subject->source->record)};
+         subject->source->store,
+         shoal_subject_rows(subject)},
+        count_windows(subject->source->record)};
     shoal_status status = choose_spans(&f, err);
     if (!status) status = draw_tunes(&f, &figure->panels[figure->panel_count++], err);
     if (!status && subject->radii && f.windows > 1)
@@ -130,7 +138,8 @@ shoal_status shoal_plot_frequency_map(shoal_plot_subject *subject, shoal_figure 
     const shoal_caption strays = shoal_caption_format(", %.0f of them beyond the axes", f.strays);
     figure->columns = figure->panel_count;
     figure->subtitle = shoal_subject_describe(
-        subject, shoal_caption_format("%stunes of %.0f of %.0f particles%s", f.windows == 1 ? "first " : "", f.count,
-                                      (double)subject->fan_size, f.strays > 0 ? strays.text : "").text);
+        subject, shoal_caption_format("%stunes of %.0f of %.0f particles%s", f.windows == 1 ? "first " : "",
+                                      f.count, (double)subject->fan_size, f.strays > 0 ? strays.text : "")
+                     .text);
     return status;
 }

@@ -7,15 +7,17 @@
 #include <stdlib.h>
 
 static shoal_status choose_stretch(const shoal_plot_subject *subject, shoal_span whole, shoal_axis *axis,
-                                       shoal_error *err)
+                                   shoal_error *err)
 {
     const char *text = subject->settings->stretch;
     *axis = (shoal_axis){"s [m]", whole};
     if (!text) return SHOAL_OK;
     char *colon, *end = NULL;
-    const double from = strtod(text, &colon), to = colon != text && *colon == ':' ? strtod(colon + 1, &end) : NAN;
+    const double from = strtod(text, &colon),
+                 to = colon != text && *colon == ':' ? strtod(colon + 1, &end) : NAN;
     axis->span = (shoal_span){from, to, true};
-    if (end && end != colon + 1 && !*end && shoal_is_drawable(to - from) && to - from > 1e-6 * fmax(1, fabs(to)))
+    if (end && end != colon + 1 && !*end && shoal_is_drawable(to - from) &&
+        to - from > 1e-6 * fmax(1, fabs(to)))
         return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "--range takes FROM:TO in metres, such as 100:250; not '%s'", text);
 }
@@ -52,26 +54,29 @@ shoal_status shoal_plot_optics(shoal_plot_subject *subject, shoal_figure *figure
     shoal_status status = shoal_store_find(reader.store, reader.fields, &column, err);
     for (size_t i = 0; !status && i < SHOAL_LEN(figures); i++)
         status = read_figure(reader.store, figures[i], &ring[i], err);
-    if (status || (status = choose_stretch(subject, (shoal_span){0, ring[0], true}, &axis, err))) return status;
+    if (status || (status = choose_stretch(subject, (shoal_span){0, ring[0], true}, &axis, err)))
+        return status;
 
     for (size_t i = 0; i < CURVES; i++) {
         shoal_panel *panel = &figure->panels[i / 2];
         if (i % 2 == 0) *panel = (shoal_panel){axis, {labels[figure->panel_count++]}};
         if (i % 2 == 0 && (status = shoal_panel_create_layers(panel, 2, err))) return status;
-        panel->layers[i % 2] = (shoal_layer){SHOAL_CURVE, (int)(i % 2), shoal_caption_format(i % 2 ? "y" : "x"),
-                                             (axis.span.high - axis.span.low) / SHOAL_CURVE_PLACES};
+        panel->layers[i % 2] =
+            (shoal_layer){SHOAL_CURVE, (int)(i % 2), shoal_caption_format(i % 2 ? "y" : "x"),
+                          (axis.span.high - axis.span.low) / SHOAL_CURVE_PLACES};
         before[i] = (shoal_point){NAN, NAN};
     }
     for (reader.rows.count = column.rows; shoal_row_reader_next(&reader, err);) {
         for (size_t i = 0; i < CURVES; i++) {
             /* Rounding noise about zero would otherwise fill a panel. */
-            const shoal_point point = {reader.at[S], fabs(reader.at[i]) < 1e-11 ? 0 : scales[i / 2] * reader.at[i]};
+            const shoal_point point = {reader.at[S],
+                                       fabs(reader.at[i]) < 1e-11 ? 0 : scales[i / 2] * reader.at[i]};
             follow_within(&figure->panels[i / 2].layers[i % 2], axis.span, before[i], point);
             before[i] = point;
         }
     }
-    figure->subtitle = shoal_caption_format("length %.6g m; tunes %.4f, %.4f; chromaticities %.2f, %.2f", ring[0],
-                                            ring[1], ring[2], ring[3], ring[4]);
+    figure->subtitle = shoal_caption_format("length %.6g m; tunes %.4f, %.4f; chromaticities %.2f, %.2f",
+                                            ring[0], ring[1], ring[2], ring[3], ring[4]);
     return shoal_row_reader_close(&reader);
 }
 
@@ -108,7 +113,8 @@ static shoal_status gather_losses(const shoal_plot_subject *subject, shoal_span 
     for (reader.rows.count = column.rows; shoal_row_reader_next(&reader, err);) {
         const loss_site site = {reader.at[S], reader.at[ELEMENT], reader.at[COUNT], reader.row};
         const double line = reader.at[LINE] - (double)subject->lines.first;
-        if (line >= 0 && line < (double)subject->lines.count && site.s >= stretch.low && site.s <= stretch.high)
+        if (line >= 0 && line < (double)subject->lines.count && site.s >= stretch.low &&
+            site.s <= stretch.high)
             SHOAL_VECTOR_PUSH(sites, &site);
     }
     loss_site *all = sites->items;
@@ -129,15 +135,17 @@ static shoal_status name_worst(shoal_store *store, loss_site *sites, size_t coun
                                shoal_error *err)
 {
     enum { LONGEST_NAME = 32 };
-const double least_gap = (panel->x.span.high - panel->x.span.low) / 25;
+    const double least_gap = (panel->x.span.high - panel->x.span.low) / 25;
     shoal_column column;
     char *names;
-    const shoal_status status = shoal_text_column_read(store, shoal_loss_fields[SHOAL_LOSS_NAME], &column, &names, err);
+    const shoal_status status =
+        shoal_text_column_read(store, shoal_loss_fields[SHOAL_LOSS_NAME], &column, &names, err);
     qsort(sites, count, sizeof *sites, compare_counts);
     for (size_t i = 0; !status && i < count && panel->note_count < SHOAL_MOST_NOTES; i++) {
-bool stands_out = true;
-for (size_t k = 0; k < panel->note_count; k++) stands_out &= fabs(sites[i].s - panel->notes[k].x) > least_gap;
-if (!stands_out) continue;
+        bool stands_out = true;
+        for (size_t k = 0; k < panel->note_count; k++)
+            stands_out &= fabs(sites[i].s - panel->notes[k].x) > least_gap;
+        if (!stands_out) continue;
         const char *name = names + shoal_min(sites[i].row, column.rows) * column.width;
         panel->notes[panel->note_count++] =
             (shoal_note){sites[i].s, sites[i].count, shoal_caption_of_name(name, LONGEST_NAME)};
@@ -150,7 +158,8 @@ if (!stands_out) continue;
 shoal_status shoal_plot_losses(shoal_plot_subject *subject, shoal_figure *figure, shoal_error *err)
 {
     shoal_panel *panel = &figure->panels[figure->panel_count++];
-    shoal_row_reader lengths = {{shoal_line_fields[SHOAL_LINE_LENGTH]}, subject->source->store, subject->lines};
+    shoal_row_reader lengths = {
+        {shoal_line_fields[SHOAL_LINE_LENGTH]}, subject->source->store, subject->lines};
     shoal_span whole = {0, 0, true};
     shoal_vector sites = {0};
     double lost = 0;
@@ -162,7 +171,8 @@ shoal_status shoal_plot_losses(shoal_plot_subject *subject, shoal_figure *figure
     if (status) goto done;
 
     panel->y = (shoal_axis){"particles lost at an element", {0.5, 10, true}, true};
-    *panel->layers = (shoal_layer){SHOAL_BARS, .width = (panel->x.span.high - panel->x.span.low) / SHOAL_CURVE_PLACES};
+    *panel->layers =
+        (shoal_layer){SHOAL_BARS, .width = (panel->x.span.high - panel->x.span.low) / SHOAL_CURVE_PLACES};
     for (size_t i = 0; i < sites.count; i++) {
         const loss_site *site = (const loss_site *)sites.items + i;
         shoal_layer_follow(panel->layers, site->s, site->count);
@@ -173,8 +183,10 @@ shoal_status shoal_plot_losses(shoal_plot_subject *subject, shoal_figure *figure
     else
         panel->remark = subject->settings->stretch ? "no particle was lost here" : "no particle was lost";
     figure->subtitle = shoal_subject_describe(
-        subject, shoal_caption_format("%.0f of %.0f particles lost%s", lost, (double)shoal_subject_rows(subject).count,
-                                      subject->settings->stretch ? " in this stretch" : "").text);
+        subject,
+        shoal_caption_format("%.0f of %.0f particles lost%s", lost, (double)shoal_subject_rows(subject).count,
+                             subject->settings->stretch ? " in this stretch" : "")
+            .text);
 done:
     shoal_vector_free(&sites);
     return status;

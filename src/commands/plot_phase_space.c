@@ -65,12 +65,15 @@ static shoal_status survey_trajectories(cloud *c, shoal_caption *detail, shoal_e
     shoal_segments files = c->subject->history;
     shoal_column chosen;
     if (!shoal_store_has(store, &shoal_chosen_particles_field))
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "it has no trajectories; shoal track records them with --monitor");
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "it has no trajectories; shoal track records them with --monitor");
     shoal_status status = shoal_store_find(store, &shoal_chosen_particles_field, &chosen, err);
     if (!status)
-        status = shoal_store_read(store, &shoal_chosen_particles_field, (shoal_range){0, 1}, &c->first_recorded, err);
+        status = shoal_store_read(store, &shoal_chosen_particles_field, (shoal_range){0, 1},
+                                  &c->first_recorded, err);
     if (!status)
-        status = shoal_subject_choose_monitor(c->subject, shoal_trajectory_keys, &c->filter.low, &c->monitor, err);
+        status =
+            shoal_subject_choose_monitor(c->subject, shoal_trajectory_keys, &c->filter.low, &c->monitor, err);
     if (status || (status = shoal_segments_next(&files, err))) return status;
     c->filter.high = c->filter.low;
     c->start = (shoal_row_reader){.fields[FILTER] = shoal_trajectory_keys[SHOAL_SAMPLE_MONITOR],
@@ -93,10 +96,13 @@ shoal_status shoal_plot_phase_space(shoal_plot_subject *subject, shoal_figure *f
     shoal_bins bins[SHOAL_MOST_PANELS] = {0};
     const size_t *shown[SHOAL_MOST_PANELS];
     size_t count = 0;
-    shoal_status status = (subject->settings->monitor ? survey_trajectories : survey_particles)(&c, &detail, err);
+    shoal_status status =
+        (subject->settings->monitor ? survey_trajectories : survey_particles)(&c, &detail, err);
     if (status) return status;
     const bool as_dots = c.count <= MOST_DOTS;
-    const size_t cells = as_dots ? 600 : subject->settings->monitor ? 300 : (size_t)fmin(200, 30 + sqrt(c.count) / 4);
+    const size_t cells = as_dots                      ? 600
+                         : subject->settings->monitor ? 300
+                                                      : (size_t)fmin(200, 30 + sqrt(c.count) / 4);
     for (size_t i = 0; !status && i < SHOAL_MOST_PANELS; i++) {
         const size_t x = planes[i][0], y = planes[i][1];
         if (c.lacks[x] || c.lacks[y]) continue;
@@ -105,11 +111,13 @@ shoal_status shoal_plot_phase_space(shoal_plot_subject *subject, shoal_figure *f
                                {labels[y], shoal_span_padded(c.spans[y])},
                                {"count in a cell", .is_log = true}};
         bins[count] = (shoal_bins){panel->x.span, panel->y.span, cells, cells * 4 / 5};
-        if (!(status = shoal_bins_allocate(&bins[count], err))) status = shoal_panel_create_layers(panel, 1, err);
+        if (!(status = shoal_bins_allocate(&bins[count], err)))
+            status = shoal_panel_create_layers(panel, 1, err);
         shown[count++] = planes[i];
     }
     if (!count)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "its monitors recorded none of the pairs x,px; y,py; zeta,delta; x,y");
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "its monitors recorded none of the pairs x,px; y,py; zeta,delta; x,y");
 
     shoal_row_reader reader = c.start;
     while (!status && next_point(&c, &reader, err))

@@ -24,7 +24,8 @@ static shoal_status measure_grid(shoal_plot_subject *s, shoal_error *err)
     double first_angle = 0;
     shoal_status status = shoal_store_find(store, shoal_ray_fields, &rays, err);
     if (!status)
-        status = shoal_store_read(store, &shoal_ray_fields[SHOAL_GRID_ANGLE], (shoal_range){0, 1}, &first_angle, err);
+        status = shoal_store_read(store, &shoal_ray_fields[SHOAL_GRID_ANGLE], (shoal_range){0, 1},
+                                  &first_angle, err);
     if (status) return status;
     /* The rays divide the quadrant evenly, and keep off both axes. */
     const double angles = round(90 / first_angle) - 1;
@@ -58,7 +59,8 @@ static shoal_status choose_delta(shoal_plot_subject *s, const char *wanted, shoa
 {
     char *end;
     const double delta = strtod(wanted, &end);
-    if (!s->delta_values) return SHOAL_FAIL(err, SHOAL_EINPUT, "--delta needs a run that was made with --grid");
+    if (!s->delta_values)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "--delta needs a run that was made with --grid");
     shoal_error_set(err, "it has no delta '%.80s'; --delta takes one of", wanted);
     for (uint64_t i = 0; i < s->delta_count; i++) {
         s->deltas = (shoal_range){i, 1};
@@ -73,11 +75,13 @@ shoal_status shoal_subject_open(const shoal_result *source, const shoal_plot_set
                                 shoal_plot_subject *s, shoal_error *err)
 {
     shoal_column files = {0};
-    *s = (shoal_plot_subject){source, settings, shoal_segments_of(source->path, source->record), .delta_count = 1};
+    *s = (shoal_plot_subject){source, settings, shoal_segments_of(source->path, source->record),
+                              .delta_count = 1};
     if (!shoal_store_has(source->store, shoal_particle_fields)) return SHOAL_OK;
     shoal_status status = shoal_particles_count(source->store, &s->particles, err);
     if (!status)
-        status = shoal_text_column_read(source->store, shoal_line_fields[SHOAL_LINE_FILE], &files, &s->files, err);
+        status =
+            shoal_text_column_read(source->store, shoal_line_fields[SHOAL_LINE_FILE], &files, &s->files, err);
     if (status) return status;
     s->file_bytes = files.width;
     if (!(s->line_count = files.rows)) return refuse_shape(err);
@@ -108,7 +112,8 @@ uint64_t shoal_subject_fan(const shoal_plot_subject *s, uint64_t particle)
     if (particle < s->fan_size) return s->lines.first || s->deltas.first ? SHOAL_NOT_GIVEN : 0;
     const uint64_t fan = particle / s->fan_size, line = fan / s->delta_count - s->lines.first,
                    delta = fan % s->delta_count - s->deltas.first;
-    return line < s->lines.count && delta < s->deltas.count ? line * s->deltas.count + delta : SHOAL_NOT_GIVEN;
+    return line < s->lines.count && delta < s->deltas.count ? line * s->deltas.count + delta
+                                                            : SHOAL_NOT_GIVEN;
 }
 
 /* Colour tells the deltas apart if there are several, or else the lines. Too many lines share one. */
@@ -118,7 +123,8 @@ void shoal_subject_name_curves(const shoal_plot_subject *s, uint64_t deltas, sho
     for (uint64_t i = 0; i < s->lines.count * deltas; i++) {
         if (deltas > 1) {
             layers[i].colour = (int)(i % deltas);
-            if (i < deltas) layers[i].name = shoal_caption_format("δ = %g", s->delta_values[s->deltas.first + i]);
+            if (i < deltas)
+                layers[i].name = shoal_caption_format("δ = %g", s->delta_values[s->deltas.first + i]);
         } else if (s->lines.count > 1 && s->lines.count <= SHOAL_PALETTE_COLOURS) {
             layers[i].colour = (int)i;
             layers[i].name = shoal_caption_of_name(file_of(s, s->lines.first + i), LONGEST_NAME);
@@ -131,18 +137,23 @@ shoal_caption shoal_subject_describe(const shoal_plot_subject *s, const char *de
     enum { LONGEST_NAME = 32 };
     const shoal_record *record = s->source->record;
     const shoal_caption none = {""},
-        lines = s->lines.count == 1 ? shoal_caption_of_name(file_of(s, s->lines.first), LONGEST_NAME)
+                        lines = s->lines.count == 1
+                                    ? shoal_caption_of_name(file_of(s, s->lines.first), LONGEST_NAME)
                                     : shoal_caption_format("%" PRIu64 " lines", s->lines.count),
-        delta = s->delta_values && s->deltas.count == 1
-                    ? shoal_caption_format(", δ = %g", s->delta_values[s->deltas.first]) : none,
-        reached = record->step < record->steps ? shoal_caption_format("%" PRIu64 " of ", record->step) : none;
-    const shoal_caption whole = shoal_caption_format("%s%s, %s%" PRIu64 " turn%s; %s", lines.text, delta.text, reached.text,
-                                record->steps, record->steps == 1 ? "" : "s", detail);
+                        delta = s->delta_values && s->deltas.count == 1
+                                    ? shoal_caption_format(", δ = %g", s->delta_values[s->deltas.first])
+                                    : none,
+                        reached = record->step < record->steps
+                                      ? shoal_caption_format("%" PRIu64 " of ", record->step)
+                                      : none;
+    const shoal_caption whole =
+        shoal_caption_format("%s%s, %s%" PRIu64 " turn%s; %s", lines.text, delta.text, reached.text,
+                             record->steps, record->steps == 1 ? "" : "s", detail);
     return shoal_caption_of_name(whole.text, sizeof whole.text); /* it may have been cut within a character */
 }
 
-shoal_status shoal_subject_choose_monitor(const shoal_plot_subject *s, const shoal_field *keys, double *monitor,
-                                          shoal_caption *name, shoal_error *err)
+shoal_status shoal_subject_choose_monitor(const shoal_plot_subject *s, const shoal_field *keys,
+                                          double *monitor, shoal_caption *name, shoal_error *err)
 {
     enum { LONGEST_NAME = 32 };
     const char *wanted = s->settings->monitor;
@@ -151,8 +162,8 @@ shoal_status shoal_subject_choose_monitor(const shoal_plot_subject *s, const sho
     shoal_column column;
     int64_t first_element = -1;
     char *names;
-    shoal_status status =
-        shoal_text_column_read(s->source->store, shoal_monitor_fields[SHOAL_MONITOR_NAME], &column, &names, err);
+    shoal_status status = shoal_text_column_read(s->source->store, shoal_monitor_fields[SHOAL_MONITOR_NAME],
+                                                 &column, &names, err);
     if (!status)
         status = shoal_store_read(s->source->store, &shoal_monitor_fields[SHOAL_MONITOR_ELEMENT],
                                   (shoal_range){0, 1}, &first_element, err);
@@ -173,6 +184,6 @@ shoal_status shoal_subject_choose_monitor(const shoal_plot_subject *s, const sho
     free(names);
     if (shoal_row_reader_close(&reader)) return reader.status;
     if (status || is_found || !wanted) return status;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "it has no %s at '%.200s'; --monitor takes one of%s", keys->group, wanted,
-                      offered.message);
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "it has no %s at '%.200s'; --monitor takes one of%s", keys->group,
+                      wanted, offered.message);
 }

@@ -26,8 +26,10 @@ shoal_status shoal_plot_survival(shoal_plot_subject *subject, shoal_figure *figu
 {
     enum { STATE, TURN, LEAST_TURNS_FOR_LOG = 1000 };
     const uint64_t fans = subject->lines.count * subject->deltas.count;
-    const shoal_row_reader start = {{shoal_particle_fields[SHOAL_STATE], shoal_particle_fields[SHOAL_AT_TURN]},
-                                    subject->source->store, shoal_subject_rows(subject)};
+    const shoal_row_reader start = {
+        {shoal_particle_fields[SHOAL_STATE], shoal_particle_fields[SHOAL_AT_TURN]},
+        subject->source->store,
+        shoal_subject_rows(subject)};
     shoal_panel *panel = &figure->panels[figure->panel_count++];
     shoal_bins losses = {.columns = SHOAL_CURVE_PLACES, .rows = fans};
     /* Particles from an earlier run bring its turns with them. */
@@ -70,7 +72,8 @@ shoal_status shoal_plot_emittance(shoal_plot_subject *subject, shoal_figure *fig
     const shoal_field *fields = shoal_moment_fields, *emittances = fields + SHOAL_MOMENT_EMITTANCES;
     const double turns = fmax(1, (double)subject->source->record->step);
     shoal_row_reader reader = {{emittances[0], emittances[1], emittances[2], fields[SHOAL_MOMENT_COUNT],
-                                fields[SHOAL_SAMPLE_TURN], fields[SHOAL_SAMPLE_MONITOR], fields[SHOAL_MOMENT_LINE]},
+                                fields[SHOAL_SAMPLE_TURN], fields[SHOAL_SAMPLE_MONITOR],
+                                fields[SHOAL_MOMENT_LINE]},
                                .history = subject->history};
     shoal_caption place;
     double monitor;
@@ -78,7 +81,8 @@ shoal_status shoal_plot_emittance(shoal_plot_subject *subject, shoal_figure *fig
     *figure = (shoal_figure){.columns = 2, .panel_count = SHOAL_LEN(labels)};
     for (size_t i = 0; !status && i < figure->panel_count; i++) {
         shoal_panel *panel = &figure->panels[i];
-        *panel = (shoal_panel){{"turn", {0, turns, true}, .is_count = true}, {labels[i], .is_count = i == COUNT}};
+        *panel =
+            (shoal_panel){{"turn", {0, turns, true}, .is_count = true}, {labels[i], .is_count = i == COUNT}};
         if ((status = shoal_panel_create_layers(panel, subject->lines.count, err))) break;
         shoal_subject_name_curves(subject, 1, panel->layers);
         for (size_t line = 0; line < panel->layer_count; line++)
@@ -88,7 +92,8 @@ shoal_status shoal_plot_emittance(shoal_plot_subject *subject, shoal_figure *fig
         const double line = reader.at[LINE] - (double)subject->lines.first;
         if (reader.at[MONITOR] != monitor || !(line >= 0 && line < (double)subject->lines.count)) continue;
         for (size_t i = 0; i < SHOAL_LEN(labels); i++)
-            shoal_layer_follow(&figure->panels[i].layers[(size_t)line], reader.at[TURN], scales[i] * reader.at[i]);
+            shoal_layer_follow(&figure->panels[i].layers[(size_t)line], reader.at[TURN],
+                               scales[i] * reader.at[i]);
     }
     if (status) return status;
     figure->subtitle = shoal_subject_describe(

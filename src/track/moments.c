@@ -109,16 +109,25 @@ typedef struct {
     double at[SHOAL_COORDINATES][SHOAL_COORDINATES]; /* only the pairs that are summed */
 } covariances;
 
-static double emittance(const covariances *c, size_t plane)
+/* The area that a plane covers, less weight times the part that follows delta. */
+static double area(const covariances *c, size_t plane, double weight)
 {
     const size_t u = 2 * plane, p = u + 1;
-    const double spread = c->at[SHOAL_DELTA][SHOAL_DELTA],
-                 weight = u != SHOAL_ZETA && spread > 0 ? 1 / spread : 0;
     const double u_delta = c->at[u][SHOAL_DELTA], p_delta = c->at[p][SHOAL_DELTA];
     const double cross = c->at[u][p] - weight * u_delta * p_delta;
     return sqrt(
         fmax(0, (c->at[u][u] - weight * u_delta * u_delta) * (c->at[p][p] - weight * p_delta * p_delta) -
                     cross * cross));
+}
+
+/* In a beam with no spread of its own, delta follows the betatron motion by way of the cavities. That looks
+ * like a dispersion far beyond any ring's, and must not be taken out. */
+static double betatron_emittance(const covariances *c, size_t plane)
+{
+    const double most_dispersion_invariant = 1e3; /* metres */
+    const double spread = c->at[SHOAL_DELTA][SHOAL_DELTA], whole = area(c, plane, 0);
+    const double betatron = spread > 0 ? area(c, plane, 1 / spread) : whole;
+    return whole - betatron < most_dispersion_invariant * spread ? betatron : whole;
 }
 
 /* Fills the row from its count on. */
@@ -146,9 +155,10 @@ static void describe(const uint64_t *sums, const double *frame, int bits, shoal_
         row[SHOAL_MOMENT_MEANS + i].real = frame[i] + sizes[i] * means[i];
         row[SHOAL_MOMENT_SIGMAS + i].real = sqrt(fmax(0, c.at[i][i]));
     }
-    for (size_t plane = 0; plane < SHOAL_PLANES; plane++)
+    for (size_t plane = 0; plane < 2; plane++)
         row[SHOAL_MOMENT_EMITTANCES + plane].real =
-            emittance(&c, plane) * (plane < 2 ? reference.p0c / reference.mass0 : 1);
+            betatron_emittance(&c, plane) * reference.p0c / reference.mass0;
+    row[SHOAL_MOMENT_EMITTANCES + 2].real = area(&c, 2, 0);
 }
 
 shoal_status shoal_moments_take(shoal_moments *moments, const shoal_samples *samples,

@@ -111,7 +111,7 @@ APERTURES: list[Maker] = [
     lambda r: element("LimitRect", min_x=-0.013, max_x=0.013, min_y=-0.012, max_y=0.012),
     lambda r: element("LimitEllipse", **axes(r)),
     lambda r: element("LimitRectEllipse", max_x=0.011, max_y=0.012, **axes(r)),
-    lambda r: rectangle(r) | element("LimitRacetrack", a=0.008, b=0.006),
+    lambda r: rectangle(r) | element("LimitRacetrack", a=0.011, b=0.011),
     polygon,
     lambda r: element("LongitudinalLimitRect", min_zeta=-0.09, max_zeta=0.1, min_pzeta=-9e-4, max_pzeta=1e-3),
 ]

@@ -34,6 +34,11 @@ def test_a_matched_beam_keeps_its_size(sigma_zeta: float, tmp_path: Path) -> Non
     assert np.abs(end["zeta"]).max() < 4
 
 
+def test_a_beam_with_no_length_shows_its_emittance(tmp_path: Path) -> None:
+    track(DEMO_RING, tmp_path / "run.h5", 3, "--gaussian", 2e4, *EMITTANCES, "--moments")
+    np.testing.assert_allclose(read_group(tmp_path / "run.h5", "moments")["emittance_x"], 2e-5, 0.02)
+
+
 def test_without_cavities_both_longitudinal_sizes_are_free(tmp_path: Path) -> None:
     beam = ["--gaussian", 2e4, *EMITTANCES, "--sigma-z", 9, "--sigma-delta", 2e-3]
     assert "--4d" in refusal("track", DEMO_RING, *beam, "--turns", 1, "-o", tmp_path / "run.h5")

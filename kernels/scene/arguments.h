@@ -37,6 +37,7 @@ typedef struct {
     float probability;
     int views;                         /* that must see a leaf */
     float least_density, most_density; /* of a seed */
+    float margin_share;                /* of that density, outside the box */
     int replaces;                      /* whether seeds replace fitted values */
 } shoal_reshaping;
 
@@ -48,7 +49,7 @@ enum { SHOAL_MOST_RECORDS = 64 };
 /* The weights in a ray's loss: see docs/reconstruction.md. */
 typedef struct {
     float outlier; /* the colour error beyond which the loss is linear */
-    float colour_variance, depth_spread, translucency, inside, outside, doubt;
+    float colour_variance, depth_spread, translucency, inside, before, outside, doubt, sky, likeness, trust;
     float rough_density, rough_colour, slopes;
     float lessons;                    /* a sample gets a gradient with a chance of this times its weight */
     float witness;                    /* the weight at which a view becomes a cell's witness */

@@ -73,11 +73,29 @@ INLINE float depth_unit(const forest *trees)
     return 1.0F / max(sides.x, max(sides.y, sides.z));
 }
 
-/* The part of a sample's price that the rest of the ray does not affect. */
-INLINE float own_price(const shoal_loss *loss, const forest *trees, const crossing *across, float3 colour)
+/* What it costs a ray to end inside the box, which is less where the sky is a poor explanation; and where it
+ * enters the box, if it does. */
+typedef struct {
+    float inside, entry;
+} tariff;
+
+INLINE tariff make_tariff(const shoal_loss *loss, const forest *trees, global const float8 *sky, ray along)
 {
-    return loss->colour_variance * dot(colour, colour) +
-           (touches_box(trees, across->in.low, across->in.shift) ? loss->inside : loss->outside);
+    const float2 span = span_in_box(along, trees->box_low, trees->box_high);
+    const tariff made = {
+        loss->inside - loss->doubt * clamp(look_at_sky(sky, along.direction).doubt - DOUBT0, 0.0F, DOUBT1),
+        span.x < span.y ? span.x : 0};
+    return made;
+}
+
+/* The part of a sample's price that the rest of the ray does not affect. */
+INLINE float own_price(const shoal_loss *loss, const forest *trees, tariff costs, const crossing *across,
+                       float3 colour)
+{
+    return loss->colour_variance * dot(colour, colour) + (touches_box(trees, across->in.low, across->in.shift)
+                                                              ? costs.inside
+                                                          : across->near < costs.entry ? loss->before
+                                                                                       : loss->outside);
 }
 
 /* Only some samples get a gradient, with a chance that grows with their weight and is made up for. The draw
@@ -97,15 +115,17 @@ INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 lo
  * stretch's other samples, and own price. A sample that may be drawn leaves a record: its leaf and end, and
  * the stretch before it, with its own start. */
 kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
-                    shoal_loss loss, uint count, global const float8 *rays, uint first_key,
-                    global float8 *stretches, global uchar *record_counts, global uint2 *record_leaves,
-                    global float8 *record_stretches)
+                    global const float8 *sky, shoal_loss loss, uint count, global const float8 *rays,
+                    uint first_key, global float8 *stretches, global uchar *record_counts,
+                    global uint2 *record_leaves, global float8 *record_stretches)
 {
     const uint index = get_global_id(0), key = scramble(first_key + index);
     if (index >= count) return;
     const forest trees = FOREST;
     const float unit = depth_unit(&trees);
-    walk path = start_walk(&trees, load_ray(rays[index]));
+    const ray along = load_ray(rays[index]);
+    const tariff costs = make_tariff(&loss, &trees, sky, along);
+    walk path = start_walk(&trees, along);
     float start = INFINITY, visibility = 1, depth = 0, spread = 0, price = 0;
     float3 colour = 0;
     uint records = 0;
@@ -122,7 +142,7 @@ kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const
         colour += weight * taken.colour;
         spread += 2 * weight * (unit * taken.t * (1 - visibility) - depth);
         depth += weight * unit * taken.t;
-        price += weight * own_price(&loss, &trees, &across, taken.colour);
+        price += weight * own_price(&loss, &trees, costs, &across, taken.colour);
         visibility -= weight;
     }
     stretches[index] = (float8)(start, visibility, colour, depth, spread, price);
@@ -164,17 +184,17 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     error = target.xyz > 0.99F && error > 0 ? (float3)0 : error; /* the sensor was saturated */
     const float3 slope = gain * error - 2 * loss.colour_variance * colour;
     const float3 sky_slope = left * loss.shared_scale * (slope + 2 * loss.colour_variance * behind.colour);
-    const float3 miss = min(gain * behind.colour, 1.0F) - target.xyz;
-    const float doubt_slope = (left > 0.5F) * loss.shared_scale * loss.outlier *
-                              (behind.doubt > sqrt(dot(miss, miss) / 3) ? 1 : -1);
+    const float miss = fast_length(min(gain * behind.colour, 1.0F) - target.xyz) * rsqrt(3.0F);
+    const bool looks_like_sky = miss < loss.likeness && behind.doubt < loss.trust;
+    const float doubt_slope =
+        (left > 0.5F) * loss.shared_scale * loss.outlier * (behind.doubt > miss ? 1 : -1);
     add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
     for (int corner = 0; corner < 4; corner++)
         add_to_sums(sky_sums + behind.vertices[corner],
                     behind.weights[corner] * (float8)(doubt_slope, sky_slope, 0, 0, 0, 0));
 
     const float sky_price = dot(slope + loss.colour_variance * behind.colour, behind.colour) +
-                            loss.translucency * (1 - 2 * left) +
-                            loss.doubt * clamp(behind.doubt - DOUBT0, 0.0F, DOUBT1);
+                            loss.translucency * (1 - 2 * left) - (looks_like_sky ? loss.sky : 0);
     float8 before = clear;
     FOR_EACH_STRETCH(rank, inbox, share, own)
     {
@@ -182,7 +202,8 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
         const float mixed = 2 * ((1 - before.s1) * (whole.s5 - before.s5) - before.s5 * (before.s1 - left));
         const float ahead = dot(slope, whole.s234 - before.s234) + whole.s7 - before.s7 + left * sky_price +
                             loss.depth_spread * (2 * (whole.s6 - before.s6) - mixed);
-        outbox[rank * share.count + own] = (float8)(slope, before.s1, before.s5, ahead, 1 - left, whole.s5);
+        outbox[rank * share.count + own] =
+            (float8)(slope, before.s1, before.s5, ahead, 1 - left, looks_like_sky ? -whole.s5 : whole.s5);
         before = join(before, inbox[rank * share.count + own]);
     }
 }
@@ -194,7 +215,7 @@ INLINE float price_ahead(const shoal_loss *loss, float8 reply, float8 part)
     const float entering = reply.s3, weight = entering * (1 - part.s1), depth = entering * part.s5;
     const float to_earlier = depth * (1 - entering) - reply.s4 * weight;
     const float to_later =
-        weight * (reply.s7 - reply.s4 - depth) - depth * (reply.s6 - 1 + entering * part.s1);
+        weight * (fabs(reply.s7) - reply.s4 - depth) - depth * (reply.s6 - 1 + entering * part.s1);
     return reply.s5 - entering * (dot(reply.s012, part.s234) + part.s7) -
            2 * loss->depth_spread * (entering * entering * part.s6 + to_earlier + to_later);
 }
@@ -215,16 +236,19 @@ INLINE void spread_gradient(const shoal_loss *loss, const sample *taken, float w
 
 /* Several work-items share each ray's records, so no ray is walked twice. */
 kernel void backward(shoal_grid grid, global const ushort4 *places, global const uint8 *corners,
-                     global const float8 *values, shoal_loss loss, uint count, global const float8 *rays,
-                     uint first_key, global const float8 *replies, global const uchar *record_counts,
-                     global const uint2 *record_leaves, global const float8 *record_stretches, uint sharers,
-                     ulong first, uint views, global long4 *sums, global uint *witnesses)
+                     global const float8 *values, global const float8 *sky, shoal_loss loss, uint count,
+                     global const float8 *rays, uint first_key, global const float8 *replies,
+                     global const uchar *record_counts, global const uint2 *record_leaves,
+                     global const float8 *record_stretches, uint sharers, ulong first, uint views,
+                     global long4 *sums, global uint *witnesses)
 {
     const uint index = get_global_id(0) / sharers, key = scramble(first_key + index);
-    if (index >= count) return;
+    if (index >= count || get_global_id(0) % sharers >= record_counts[index]) return;
     const forest trees = make_forest(&grid, 0, 0, 0);
     const uint witness = 1U << view_of_ray(first + index, views) % 32;
-    const walk path = {.origin = rays[index].s012, .direction = rays[index].s456};
+    const ray along = load_ray(rays[index]);
+    const tariff costs = make_tariff(&loss, &trees, sky, along);
+    const walk path = {along.origin, along.direction};
     for (uint nth = get_global_id(0) % sharers; nth < record_counts[index]; nth += sharers) {
         const uint2 record = record_leaves[index * SHOAL_MOST_RECORDS + nth];
         const float8 part = record_stretches[index * SHOAL_MOST_RECORDS + nth], reply = replies[index];
@@ -238,8 +262,9 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
 
         const float3 slope = reply.s012;
         const float distances = depth_unit(&trees) * taken.t * (2 * (1 - visibility) - reply.s6) -
-                                (2 * (reply.s4 + reply.s3 * part.s5) - reply.s7);
-        const float price = dot(slope, taken.colour) + own_price(&loss, &trees, &across, taken.colour) +
+                                (2 * (reply.s4 + reply.s3 * part.s5) - fabs(reply.s7));
+        const float price = dot(slope, taken.colour) +
+                            own_price(&loss, &trees, costs, &across, taken.colour) +
                             2 * loss.depth_spread * distances;
         /* Behind the end of the walk only rounding is left of the prices, which a thick cell would magnify.
          */
@@ -250,7 +275,7 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
             dot(in_colour, taken.value.s123) * path.direction + weight * loss.slopes * taken.value.s456;
         spread_gradient(&loss, &taken, weight, (float8)(in_density, taken.shade * in_colour, in_slopes, 0),
                         loss.vertex_scale / chance_to_learn(&loss, weight), values, sums);
-        if (witnesses && weight > loss.witness && !(witnesses[record.x] & witness))
+        if (witnesses && reply.s7 > 0 && weight > loss.witness && !(witnesses[record.x] & witness))
             atomic_or(witnesses + record.x, witness);
     }
 }
@@ -283,17 +308,29 @@ kernel void centre_exposures(uint views, global float8 *exposures)
     for (uint view = 0; view < views; view++) exposures[view] -= total / views;
 }
 
-/* Gives the sky that has not shown in this lesson the colour of the nearest that has. */
+/* Leaves a first moment only where the sky has shown, and has little doubt. Only rays that mostly reach the
+ * sky move its doubt. */
+kernel void judge_sky(global const float8 *sky, global float8 *moments, float least_moment, float most_doubt)
+{
+    const uint vertex = get_global_id(0);
+    if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE) return;
+    if (moments[vertex].s0 <= least_moment * moments[vertex].s7 || sky[vertex].s0 > most_doubt)
+        moments[vertex].s0 = 0;
+}
+
+/* Fills in the rest from the nearest of those, with more doubt the farther they are. */
 kernel void complete_sky(global float8 *sky, global const float8 *moments)
 {
     const uint vertex = get_global_id(0);
     if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE || moments[vertex].s0 > 0) return;
     float4 total = 0;
+    float total_weight = 0;
     for (uint other = 0; other < SHOAL_SKY_SIDE * SHOAL_SKY_SIDE; other++) {
         if (moments[other].s0 == 0) continue;
         const float3 apart = direction_of_sky(vertex) - direction_of_sky(other);
-        const float nearness = 1 / (dot(apart, apart) + 0.01F);
-        total += moments[other].s7 * nearness * nearness * nearness * (float4)(sky[other].s123, 1);
+        const float nearness = 1 / (dot(apart, apart) + 0.01F), weight = nearness * nearness * nearness;
+        total += weight * (sky[other].lo + (float4)(0.03F * fast_length(apart), 0, 0, 0));
+        total_weight += weight;
     }
-    if (total.w > 0) sky[vertex].s123 = total.xyz / total.w;
+    if (total_weight > 0) sky[vertex].lo = total / total_weight;
 }

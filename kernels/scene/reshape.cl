@@ -160,15 +160,16 @@ kernel void inherit_cells(uint count, global const uint *sources, global const u
 }
 
 /* Each fitted leaf proposes values for its corners: its source's, or for a seed what inference found. */
-kernel void propose_values(uint count, global const uint *sources, global const uint *new_links,
-                           global const ushort4 *new_places, global const uint *new_corners,
-                           global const uint *links, global const ushort4 *places,
-                           global const uint8 *corners, global const float8 *values,
-                           global const float *densities, global const ushort *appearances,
-                           shoal_reshaping rule, global long4 *sums)
+kernel void propose_values(shoal_grid grid, uint count, global const uint *sources,
+                           global const uint *new_links, global const ushort4 *new_places,
+                           global const uint *new_corners, global const uint *links,
+                           global const ushort4 *places, global const uint8 *corners,
+                           global const float8 *values, global const float *densities,
+                           global const ushort *appearances, shoal_reshaping rule, global long4 *sums)
 {
     const size_t cell = get_global_id(0);
     if (cell >= count || new_links[cell] != SHOAL_FITTED_LEAF) return;
+    const forest trees = make_forest(&grid, 0, 0, 0);
     const uint source = sources[cell];
     const ushort4 place = new_places[cell], from = places[source];
     const bool was_fitted = links[source] == SHOAL_FITTED_LEAF && !rule.replaces;
@@ -178,8 +179,10 @@ kernel void propose_values(uint count, global const uint *sources, global const 
         taken.corners.all = corners[source];
     } else {
         const float3 colour = expect_colour(appearances + (size_t)source * APPEARANCE_NUMBERS).xyz;
-        taken.value = (float8)(log(clamp(densities[source], rule.least_density, rule.most_density)), colour,
-                               0, 0, 0, 0);
+        taken.value =
+            (float8)(log(clamp(densities[source], rule.least_density, rule.most_density) *
+                         (touches_box(&trees, convert_int3(place.xyz), place.w) ? 1 : rule.margin_share)),
+                     colour, 0, 0, 0, 0);
         weight = 1.0F / 16; /* beside what has been fitted */
     }
     for (int corner = 0; corner < 8; corner++) {

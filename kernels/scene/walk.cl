@@ -60,17 +60,27 @@ INLINE float greater(float a, float b)
     return a > b ? a : b;
 }
 
+INLINE float3 off_the_axes(float3 direction)
+{
+    return fabs(direction) < 1e-12F ? (float3)1e-12F : direction;
+}
+
+/* Where a ray enters and leaves a box. It misses unless the first is the lesser. */
+INLINE float2 span_in_box(ray along, int3 low, int3 high)
+{
+    const float3 inverse = 1 / off_the_axes(along.direction);
+    const float3 to_low = (convert_float3(low) - along.origin) * inverse,
+                 to_high = (convert_float3(high) - along.origin) * inverse;
+    const float3 enters = min(to_low, to_high), leaves = max(to_low, to_high);
+    return (float2)(greater(greater(enters.x, enters.y), greater(enters.z, along.near)),
+                    lesser(lesser(leaves.x, leaves.y), lesser(leaves.z, along.far)));
+}
+
 INLINE walk start_walk(const forest *trees, ray along)
 {
-    walk path;
-    path.origin = along.origin;
-    path.direction = fabs(along.direction) < 1e-12F ? (float3)1e-12F : along.direction;
-    path.inverse = 1 / path.direction;
-    const float3 to_low = (convert_float3(trees->low) - path.origin) * path.inverse;
-    const float3 to_high = (convert_float3(trees->high) - path.origin) * path.inverse;
-    const float3 enters = min(to_low, to_high), leaves = max(to_low, to_high);
-    path.t = greater(greater(enters.x, enters.y), greater(enters.z, along.near));
-    path.end = lesser(lesser(leaves.x, leaves.y), lesser(leaves.z, along.far));
+    const float2 span = span_in_box(along, trees->low, trees->high);
+    walk path = {along.origin, off_the_axes(along.direction), 1 / off_the_axes(along.direction), .t = span.x,
+                 .end = span.y};
     path.at = clamp(convert_int3_sat(path.origin + path.t * path.direction), trees->low, trees->high - 1);
     if (trees->blocks.x == 0) path.end = path.t;
     return path;

@@ -202,7 +202,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     if (scores)
         status = shoal_scene_score(&r.scene, &dataset, r.selection.held_out, r.selection.held_out_count,
                                    &score, err);
-    if (!status) tune_probe(&r.scene, &dataset);
+    if (!status) tune_probe(&r.scene, &dataset, stdout);
     if (status == SHOAL_OK || status == SHOAL_STOPPED)
         summarise(call, &r, streamed, scores ? &score : NULL, &job, &outcome);
 done:

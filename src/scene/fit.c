@@ -52,7 +52,7 @@ shoal_status shoal_fit_prepare(shoal_fit *fit, const shoal_lesson *lesson, shoal
 {
     shoal_scene *scene = fit->scene;
     shoal_status status = shoal_program_get(
-        scene->device, (shoal_recipe){&shoal_source_scene_fit, getenv("FDEF"), (unsigned)T("REGS", 0)},
+        scene->device, (shoal_recipe){&shoal_source_scene_fit, tune_env("FDEF"), (unsigned)T("REGS", 0)},
         &fit->program, err);
     if (status) return status;
     const uint64_t most_rays =
@@ -118,12 +118,12 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
                               SHOAL_UINT(views), SHOAL_STRUCT(lesson->seed), SHOAL_STRUCT(first),
                               SHOAL_UINT(count), SHOAL_BUFFER(fit->rays));
     if (!status)
-        status = SHOAL_LAUNCH_GROUPS(fit->program, "forward", count, SHOAL_RAY_GROUP, err,
-                                     SHOAL_FOREST(scene), SHOAL_BUFFER(scene->corners),
-                                     SHOAL_BUFFER(scene->values), SHOAL_STRUCT(lesson->loss),
-                                     SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_STRUCT(key),
-                                     SHOAL_BUFFER(relay->stretches), SHOAL_BUFFER(fit->record_counts),
-                                     SHOAL_BUFFER(fit->record_leaves), SHOAL_BUFFER(fit->record_stretches));
+        status = SHOAL_LAUNCH_GROUPS(
+            fit->program, "forward", count, SHOAL_RAY_GROUP, err, SHOAL_FOREST(scene),
+            SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values), SHOAL_BUFFER(scene->sky),
+            SHOAL_STRUCT(lesson->loss), SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_STRUCT(key),
+            SHOAL_BUFFER(relay->stretches), SHOAL_BUFFER(fit->record_counts),
+            SHOAL_BUFFER(fit->record_leaves), SHOAL_BUFFER(fit->record_stretches));
     if ((status = shoal_relay_collect(relay, status, count, 8, err))) return status;
     status = SHOAL_LAUNCH(fit->program, "compare", share.count, err, SHOAL_STRUCT(share),
                           SHOAL_BUFFER(relay->inbox), SHOAL_BUFFER(relay->outbox), SHOAL_STRUCT(lesson->loss),
@@ -135,10 +135,10 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
     status = SHOAL_LAUNCH_GROUPS(
         fit->program, "backward", count * sharers, SHOAL_RAY_GROUP, err, SHOAL_STRUCT(scene->frame.grid),
         SHOAL_BUFFER(scene->places), SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values),
-        SHOAL_STRUCT(lesson->loss), SHOAL_UINT(count), SHOAL_BUFFER(fit->rays), SHOAL_STRUCT(key),
-        SHOAL_BUFFER(relay->replies), SHOAL_BUFFER(fit->record_counts), SHOAL_BUFFER(fit->record_leaves),
-        SHOAL_BUFFER(fit->record_stretches), SHOAL_UINT(sharers), SHOAL_STRUCT(first), SHOAL_UINT(views),
-        SHOAL_BUFFER(scene->sums), SHOAL_BUFFER(witnesses));
+        SHOAL_BUFFER(scene->sky), SHOAL_STRUCT(lesson->loss), SHOAL_UINT(count), SHOAL_BUFFER(fit->rays),
+        SHOAL_STRUCT(key), SHOAL_BUFFER(relay->replies), SHOAL_BUFFER(fit->record_counts),
+        SHOAL_BUFFER(fit->record_leaves), SHOAL_BUFFER(fit->record_stretches), SHOAL_UINT(sharers),
+        SHOAL_STRUCT(first), SHOAL_UINT(views), SHOAL_BUFFER(scene->sums), SHOAL_BUFFER(witnesses));
     return shoal_team_agree(scene->team, status, err);
 }
 
@@ -173,7 +173,7 @@ shoal_status shoal_fit_differentiate(shoal_fit *fit, const shoal_lesson *lesson,
 static shoal_descent make_descent(const float rates[3], const float lowest[3], const float highest[3],
                                   float rate, float least_gradient)
 {
-    shoal_descent descent = {.memory = T("MEMORY", 0.95), .floor = least_gradient * least_gradient};
+    shoal_descent descent = {.memory = 1 - T("FORGET", 0.07), .floor = least_gradient * least_gradient};
     for (int i = 0; i < 7; i++) {
         const int kind = (i + 2) / 3;
         descent.rates[i] = rate * rates[kind];
@@ -191,20 +191,34 @@ static shoal_status descend(const shoal_fit *fit, shoal_descent descent, const s
                         SHOAL_BUFFER(state->moments));
 }
 
+static shoal_status complete_sky(const shoal_fit *fit, const shoal_lesson *lesson, shoal_error *err)
+{
+    const shoal_buffer *sky = fit->scene->sky;
+    const float least_slope =
+        0.2F * lesson->loss.shared_scale * lesson->loss.outlier; /* a fifth of a ray's */
+    const shoal_status status = SHOAL_LAUNCH(
+        fit->program, "judge_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(sky), SHOAL_BUFFER(fit->sky.moments),
+        SHOAL_VALUE(float, least_slope *least_slope), SHOAL_STRUCT(lesson->sky_doubt));
+    return status ? status
+                  : SHOAL_LAUNCH(fit->program, "complete_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(sky),
+                                 SHOAL_BUFFER(fit->sky.moments));
+}
+
 shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint64_t step, shoal_error *err)
 {
     const shoal_scene *scene = fit->scene;
     const float rate =
         lesson->first_rate * powf(lesson->last_rate / lesson->first_rate, (float)step / (float)lesson->steps);
     const float log_side = (float)lesson->shift * logf(2);
-    const shoal_descent matter = make_descent(
-        (float[]){T("RD", 0.3), T("RC", 0.03), T("RS", 0.01)}, (float[]){T("LOW", -12) - log_side, 0, -1},
-        (float[]){T("HIGH", 5) - log_side, 1.5F, 1}, rate, T("FLOOR", 1e-4) * lesson->loss.vertex_scale);
+    const shoal_descent matter = make_descent((float[]){T("RD", 0.6), T("RC", 0.03), T("RS", 0.007)},
+                                              (float[]){T("LOW", -12) - log_side, 0, -1},
+                                              (float[]){logf(T("HIGH", 100)) - log_side, 1.5F, 1}, rate,
+                                              T("FLOOR", 0.0002) * lesson->loss.vertex_scale);
     const shoal_descent sky =
-        make_descent((float[]){T("RDOUBT", 0.003), T("RSKY", 0.01), 0}, (float[3]){0}, (float[]){1, 1.5F, 0},
+        make_descent((float[]){T("RDOUBT", 0.003), T("RSKY", 0.008), 0}, (float[3]){0}, (float[]){1, 1.5F, 0},
                      rate, T("SKYFLOOR", 0.02) * lesson->loss.shared_scale);
     const shoal_descent exposure =
-        make_descent((float[]){0, T("REXP", 0.003), 0}, (float[]){0, -0.8F, 0}, (float[]){0, 4, 0}, rate, 1);
+        make_descent((float[]){0, T("REXP", 0.002), 0}, (float[]){0, -0.8F, 0}, (float[]){0, 4, 0}, rate, 1);
     shoal_status status =
         step ? SHOAL_OK : shoal_buffer_fill(fit->sky.moments, 0, SHOAL_VERTEX_BYTES * fit->sky.count, 0, err);
     if (!status)
@@ -215,9 +229,8 @@ shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint6
     if (!status)
         status = SHOAL_LAUNCH_GROUPS(fit->program, "centre_exposures", 1, 1, err,
                                      SHOAL_UINT(fit->exposure.count), SHOAL_BUFFER(fit->exposures));
-    if (!status && lesson->completes_sky && step + 1 == lesson->steps)
-        status = SHOAL_LAUNCH(fit->program, "complete_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(scene->sky),
-                              SHOAL_BUFFER(fit->sky.moments));
+    if (!status && lesson->sky_doubt > 0 && step + 1 == lesson->steps)
+        status = complete_sky(fit, lesson, err);
     return shoal_team_agree(scene->team, status, err);
 }
 

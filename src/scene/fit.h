@@ -14,7 +14,8 @@ typedef struct {
     float first_rate, last_rate; /* as multiples of the usual ones */
     uint64_t witnessed_from;     /* the step from which cells record their witnesses */
     shoal_loss loss;
-    bool completes_sky; /* at its end, where no ray went */
+    float sky_doubt; /* at its end, sky that is hidden or has more doubt is filled in from the rest; 0 for
+                        none */
 } shoal_lesson;
 
 /* Vertices that every rank holds, and that every rank's rays move. */

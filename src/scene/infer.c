@@ -27,7 +27,7 @@ shoal_status shoal_inference_start(shoal_scene *scene, shoal_error *err)
 static shoal_status get_program(shoal_inference *inference, shoal_error *err)
 {
     return shoal_program_get(inference->scene->device,
-                             (shoal_recipe){&shoal_source_scene_infer, getenv("IDEF")}, &inference->program,
+                             (shoal_recipe){&shoal_source_scene_infer, tune_env("IDEF")}, &inference->program,
                              err);
 }
 

@@ -53,18 +53,22 @@ static void infer_coarse_to_fine(planner *p, int first, int last, float probabil
 
 static shoal_loss make_loss(uint64_t rays, float progress)
 {
-    return (shoal_loss){.outlier = T("OUTLIER", 0.1),
-                        .colour_variance = T("VAR", 0.02) + progress * T("VAR2", 0),
-                        .depth_spread = T("SPREAD", 0.02) + progress * T("SPREAD2", 0),
-                        .translucency = T("TRANS", 0),
-                        .inside = T("INSIDE", 0),
-                        .outside = T("OUTSIDE", 0.002),
-                        .rough_density = T("ROUGHD", 5e-4) * powf(T("ROUGHD2", 1), progress),
-                        .rough_colour = T("ROUGHC", 1e-3) * powf(T("ROUGHC2", 1), progress),
-                        .slopes = T("SLOPES", 1e-3),
-                        .doubt = T("DOUBT", 0.05),
+    return (shoal_loss){.outlier = T("OUTLIER", 0.18),
+                        .colour_variance = T("VAR", 0.012) * powf(T("VAR2", 0.7), progress),
+                        .depth_spread = T("SPREAD", 0.007) * powf(T("SPREAD2", 1.5), progress),
+                        .translucency = T("TRANS", 0.0004) * progress,
+                        .inside = T("INSIDE", 0.0001),
+                        .outside = T("OUTSIDE", 0.003),
+                        .rough_density = T("ROUGHD", 0.0005) * powf(T("ROUGHD2", 0.5), progress),
+                        .rough_colour = T("ROUGHC", 0.008) * powf(T("ROUGHC2", 0.8), progress),
+                        .slopes = T("SLOPES", 0.0005),
+                        .before = T("BEFORE", 0.006),
+                        .likeness = T("LIKE", 0.03),
+                        .trust = T("TRUST", 0.015),
+                        .sky = T("SKY", 0.003),
+                        .doubt = T("DOUBT", 0.02),
                         .lessons = T("LESSONS", 24),
-                        .witness = T("WITNESS", 0.03),
+                        .witness = T("WITNESS", 0.045),
                         .vertex_scale = 0x1p20F,
                         .shared_scale = 0x1p32F / (float)shoal_max(rays, 1 << 12)};
 }
@@ -89,15 +93,23 @@ static void fit(planner *p, int shift, float share_of_steps, float first_rate, f
                                  boldness * first_rate,
                                  boldness * last_rate,
                                  (uint64_t)((float)steps * T("WFROM", 0.5)),
-                                 make_loss(rays, progress)};
+                                 make_loss(rays, progress),
+                                 method->continues  ? 0
+                                 : last_rate < 0.2F ? 1
+                                                    : T("DOUBT1", 0.01)};
     add(p, (shoal_stage){SHOAL_FIT, .steps = steps, .shift = shift, .lesson = lesson});
 }
 
 /* The sky goes first, alone. Matter then has to explain the photographs better than it does. */
 static void fit_sky(planner *p)
 {
-    shoal_lesson lesson = {
-        100, 8192, .first_rate = 10, .last_rate = 1, .witnessed_from = UINT64_MAX, make_loss(8192, 0), true};
+    shoal_lesson lesson = {100,
+                           8192,
+                           .first_rate = 10,
+                           .last_rate = 1,
+                           .witnessed_from = UINT64_MAX,
+                           make_loss(8192, 0),
+                           T("DOUBT0", 0.01)};
     lesson.loss.outlier = T("SKYOUT", 0.03);
     add(p, (shoal_stage){SHOAL_FIT, .steps = lesson.steps, .shift = p->grid->depth, .lesson = lesson});
 }
@@ -117,15 +129,15 @@ static void plan_fit(planner *p)
                          T("SPLITP", 0.2) * prior_chance);
     reshape(p, first,
             (shoal_reshaping){SHOAL_SEEDING, .probability = T("SEEDP", 0) * prior_chance,
-                              .least_density = T("SEEDLO", 0.3) * prior,
-                              .most_density = T("SEEDHI", 10) * prior});
+                              .least_density = T("SEEDLO", 0.1) * prior,
+                              .most_density = T("SEEDHI", 25) * prior, .margin_share = T("MARGIN", 0.3)});
     for (int shift = first; shift >= 0; shift--) {
-        fit(p, shift, shift == first ? T("STEPS0", 400) : T("STEPS1", 300),
-            shift == first ? T("RATE0", 1) : T("RATE1", 1), T("RATE2", 0.5));
+        fit(p, shift, shift == first ? T("STEPS0", 600) : T("STEPS1", 200),
+            shift == first ? 1 : T("RATE1", 1.1), T("RATE2", 0.5));
         reshape(p, shift ? shift - 1 : 0, witnessed);
     }
-    fit(p, 0, T("STEPS2", 400), T("RATE3", 0.5), T("RATE4", 0.05));
-    p->plan->stages[p->plan->count - 1].lesson.completes_sky = !p->method->continues;
+    fit(p, 0, T("STEPS2", 400), T("RATE3", 0.6), T("RATE4", 0.05));
+
     add(p, (shoal_stage){SHOAL_ADOPT_FIT, .steps = 1});
     add(p,
         (shoal_stage){SHOAL_INFER, .steps = getenv("NOSAVE") && !getenv("TRACE") ? 0 : p->method->new_views,
@@ -137,7 +149,7 @@ static void plan_inference(planner *p)
     infer_coarse_to_fine(p, shift_of_level(p->grid, (int)T("INFERLEVEL", 2)), 0, T("TAU", 0.05));
     reshape(p, 0,
             (shoal_reshaping){SHOAL_SEEDING, .probability = T("SHOWP", 0.02), .most_density = INFINITY,
-                              .replaces = !p->method->continues});
+                              .margin_share = 1, .replaces = !p->method->continues});
 }
 
 void shoal_plan_make(const shoal_grid *grid, const shoal_method *method, shoal_plan *plan)

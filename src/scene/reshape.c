@@ -71,11 +71,12 @@ static shoal_status carry_values(reshaping *r, shoal_error *err)
     const shoal_scene *old = r->old;
     shoal_scene *grown = &r->grown;
     shoal_status status =
-        SHOAL_LAUNCH(r->program, "propose_values", grown->cell_count, err, SHOAL_UINT(grown->cell_count),
-                     SHOAL_BUFFER(r->sources), SHOAL_BUFFER(grown->links), SHOAL_BUFFER(grown->places),
-                     SHOAL_BUFFER(grown->corners), SHOAL_BUFFER(old->links), SHOAL_BUFFER(old->places),
-                     SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->values), SHOAL_BUFFER(old->densities),
-                     SHOAL_BUFFER(old->appearances), SHOAL_STRUCT(r->rule), SHOAL_BUFFER(grown->sums));
+        SHOAL_LAUNCH(r->program, "propose_values", grown->cell_count, err, SHOAL_STRUCT(old->frame.grid),
+                     SHOAL_UINT(grown->cell_count), SHOAL_BUFFER(r->sources), SHOAL_BUFFER(grown->links),
+                     SHOAL_BUFFER(grown->places), SHOAL_BUFFER(grown->corners), SHOAL_BUFFER(old->links),
+                     SHOAL_BUFFER(old->places), SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->values),
+                     SHOAL_BUFFER(old->densities), SHOAL_BUFFER(old->appearances), SHOAL_STRUCT(r->rule),
+                     SHOAL_BUFFER(grown->sums));
     if ((status = shoal_team_agree(old->team, status, err)) || (status = shoal_border_sum(grown, err)))
         return status;
     status =
@@ -94,7 +95,7 @@ shoal_status shoal_scene_reshape(shoal_scene *scene, const shoal_album *album, s
                    rule};
     uint64_t branch_count;
     shoal_status status = shoal_program_get(
-        scene->device, (shoal_recipe){&shoal_source_scene_reshape, getenv("RDEF")}, &r.program, err);
+        scene->device, (shoal_recipe){&shoal_source_scene_reshape, tune_env("RDEF")}, &r.program, err);
     if (!status && rule.criterion == SHOAL_BY_WITNESSES) status = mark_witnessed(&r, err);
     if (status || (status = shoal_team_agree(team, judge(&r, album, err), err))) goto done;
     if ((status = shoal_scan_exclusive(scene->device, r.branches, scene->cell_count + 1, &branch_count, err)))

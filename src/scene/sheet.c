@@ -15,7 +15,7 @@ shoal_viewpoint shoal_viewpoint_make(const shoal_scene *scene, const shoal_camer
                         fmaxf(0, fmaxf((float)grid->box_low[axis] - at, at - (float)grid->box_high[axis])));
     }
     /* Matter just before a camera is seen by no other, so it could explain any picture. */
-    from.near = T("NEAR", 0.7) * to_box;
+    from.near = T("NEAR", 0.8) * to_box;
     return from;
 }
 

@@ -1,16 +1,18 @@
+#include "io/photos.h"
 #include "run/progress.h"
 #include "scene/render.h"
+#include "scene/tune.h"
 #include <stdlib.h>
 static int tune_cmp(const void *a, const void *b)
 {
     float x = *(const float *)a, y = *(const float *)b;
     return (x > y) - (x < y);
 }
-static void tune_probe(shoal_scene *scene, const shoal_dataset *d)
+static void tune_probe(shoal_scene *scene, const shoal_dataset *d, FILE *out)
 {
     shoal_error e;
     shoal_renderer *r;
-    const char *probes = getenv("PROBES"), *pic = getenv("PIC");
+    const char *probes = tune_env("PROBES"), *pic = tune_env("PIC");
     if (!probes && !pic) return;
     shoal_renderer_open(scene, &r, &e);
     size_t w = (size_t)d->cameras[0].lens.width, h = (size_t)d->cameras[0].lens.height, n = 0, good = 0;
@@ -19,6 +21,7 @@ static void tune_probe(shoal_scene *scene, const shoal_dataset *d)
     FILE *f = probes ? fopen(probes, "r") : NULL;
     int v, last = -1;
     while (f && fscanf(f, "%d %f %f %f", &v, &x, &y, &z) == 4) {
+        if (v % 6 != 2 && d->count > 2) continue;
         if (v != last)
             shoal_render(r, &(shoal_rendering){.camera = &d->cameras[v], .wants_depth = true, .depth = depth},
                          &e);
@@ -33,7 +36,24 @@ static void tune_probe(shoal_scene *scene, const shoal_dataset *d)
     }
     if (n) {
         qsort(errs, n, 4, tune_cmp);
-        printf("{\"d1\":%.4f,\"dmed\":%.5f}\n", (double)good / (double)n, errs[n / 2]);
+        fprintf(out, "{\"d1\":%.4f,\"dmed\":%.5f}\n", (double)good / (double)n, errs[n / 2]);
+    }
+    if (f) fclose(f);
+    {
+        size_t vv = d->count > 8 ? 8 : 0;
+        uint8_t *ph = malloc(4 * w * h);
+        double cov = 0, dark = 0, bright = 0, all = (double)(w * h);
+        shoal_photos_read(d, &(shoal_photo){vv, 1, SHOAL_SAMPLE_UINT8, ph}, 1, &e);
+        shoal_render(r, &(shoal_rendering){.camera = &d->cameras[vv], .wants_depth = true, .depth = depth},
+                     &e);
+        for (size_t i = 0; i < w * h; i++)
+            if (depth[i] == depth[i]) {
+                cov++;
+                dark += ph[4 * i] < 12;
+                bright += ph[4 * i + 2] > 235 && i < w * h / 2;
+            }
+        fprintf(out, "{\"cov\":%.4f,\"dark\":%.4f,\"bright\":%.4f}\n", cov / all, dark / all, bright / all);
+        free(ph);
     }
     if (pic) {
         shoal_render(r,
@@ -56,5 +76,8 @@ static void tune_probe(shoal_scene *scene, const shoal_dataset *d)
             }
         shoal_picture_write(pic, &(shoal_picture){2 * (int)w, (int)h, 3, SHOAL_SAMPLE_UINT8, o}, &e);
     }
+    free(depth);
+    free(errs);
+    free(col);
     shoal_renderer_close(&r);
 }

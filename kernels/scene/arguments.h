@@ -49,9 +49,12 @@ enum { SHOAL_MOST_RECORDS = 64 };
 /* The weights in a ray's loss: see docs/reconstruction.md. */
 typedef struct {
     float outlier; /* the colour error beyond which the loss is linear */
-    float colour_variance, depth_spread, translucency, inside, before, outside, doubt, sky, likeness, trust;
+    float colour_variance, depth_spread, translucency;
+    float inside, before, outside; /* the costs of ending in the box, on the way to it, and elsewhere */
+    float doubt,
+        sky; /* the rewards for ending in the box where the sky is in doubt, and in a sky that fits */
     float rough_density, rough_colour, slopes;
-    float lessons;                    /* a sample gets a gradient with a chance of this times its weight */
+    float draws;                      /* a sample gets a gradient with a chance of this times its weight */
     float witness;                    /* the weight at which a view becomes a cell's witness */
     float vertex_scale, shared_scale; /* of the fixed-point gradients */
 } shoal_loss;

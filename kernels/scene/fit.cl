@@ -1,71 +1,12 @@
 /* Gradient descent on the loss of whole rays. With w the chance that a ray ends at a sample, the loss is a
  * function of sums of w times something, so its slope in w is each sample's "price". */
+#include "scene/batch.cl"
 #include "scene/field.cl"
-#include "scene/pixels.cl"
 #include "scene/sums.cl"
 
-#ifndef DOUBT0
-#define DOUBT0 0.02F
-#endif
-#ifndef DOUBT1
-#define DOUBT1 0.05F
-#endif
-
-INLINE uint scramble(uint bits)
-{
-    bits = (bits ^ bits >> 16) * 0x7FEB352DU;
-    bits = (bits ^ bits >> 15) * 0x846CA68BU;
-    return bits ^ bits >> 16;
-}
-
-INLINE uint view_of_ray(ulong number, uint views)
-{
-    return number / SHOAL_RUN_OF_RAYS % views;
-}
-
-/* Each view's rays follow the plastic number's sequence, which covers a picture evenly at any length. */
-INLINE int2 pixel_of_ray(ulong number, uint views, uint seed, int width, int height)
-{
-    const uint nth = number / SHOAL_RUN_OF_RAYS / views * SHOAL_RUN_OF_RAYS + number % SHOAL_RUN_OF_RAYS;
-    const uint offset = scramble(seed + scramble(view_of_ray(number, views)));
-    return (int2)(mul_hi(offset + nth * 0xC13FA9A9U, (uint)width),
-                  mul_hi(scramble(offset) + nth * 0x91E10DA5U, (uint)height));
-}
-
-/* Looks up one view's pixels for this rank's share of several batches, which start at ray number first. */
-kernel void gather_targets(shoal_pyramid pyramid, global const uchar4 *pixels, uint view, uint views,
-                           uint seed, ulong first, uint batch_size, uint batches, shoal_share share,
-                           global ushort4 *targets)
-{
-    const ulong round = first / SHOAL_RUN_OF_RAYS / views + get_global_id(0) / SHOAL_RUN_OF_RAYS;
-    const ulong number = (round * views + view) * SHOAL_RUN_OF_RAYS + get_global_id(0) % SHOAL_RUN_OF_RAYS;
-    if (number < first || number >= first + (ulong)batches * batch_size) return;
-    const uint batch = (uint)(number - first) / batch_size,
-               own = (uint)(number - first) % batch_size - share.first;
-    if (own >= share.count) return;
-    const int2 pixel = pixel_of_ray(number, views, seed, pyramid.width, pyramid.height);
-    const float4 colour = read_pixel(pyramid, pixels, pixel.y * pyramid.width + pixel.x);
-    targets[batch * share.count + own] = convert_ushort4(65535 * colour + 0.5F);
-}
-
-/* A ray is its origin, where it starts, its direction and where it ends. */
-kernel void cast(global const shoal_viewpoint *viewpoints, uint views, uint seed, ulong first, uint count,
-                 global float8 *rays)
-{
-    const uint index = get_global_id(0);
-    if (index >= count) return;
-    const shoal_viewpoint from = viewpoints[view_of_ray(first + index, views)];
-    float axial;
-    const ray along = ray_through(
-        &from, pixel_of_ray(first + index, views, seed, from.eye.lens.width, from.eye.lens.height), &axial);
-    rays[index] = (float8)(along.origin, along.near, along.direction, along.far);
-}
-
-INLINE ray load_ray(float8 stored)
-{
-    const ray loaded = {stored.s012, stored.s456, stored.s3, stored.s7};
-    return loaded;
-}
+/* A pixel looks like sky if it is this close to a sky that has no more doubt than this. */
+#define SKY_LIKENESS 0.03F
+#define TRUSTED_DOUBT 0.015F
 
 INLINE float depth_unit(const forest *trees)
 {
@@ -83,7 +24,7 @@ INLINE tariff make_tariff(const shoal_loss *loss, const forest *trees, global co
 {
     const float2 span = span_in_box(along, trees->box_low, trees->box_high);
     const tariff made = {
-        loss->inside - loss->doubt * clamp(look_at_sky(sky, along.direction).doubt - DOUBT0, 0.0F, DOUBT1),
+        loss->inside - loss->doubt * clamp(look_at_sky(sky, along.direction).doubt - 0.02F, 0.0F, 0.05F),
         span.x < span.y ? span.x : 0};
     return made;
 }
@@ -102,7 +43,7 @@ INLINE float own_price(const shoal_loss *loss, const forest *trees, tariff costs
  * depends on the ray and the leaf alone, so that no cut between ranks changes it. */
 INLINE float chance_to_learn(const shoal_loss *loss, float weight)
 {
-    return lesser(loss->lessons * weight, 1);
+    return lesser(loss->draws * weight, 1);
 }
 
 INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 low)
@@ -159,7 +100,8 @@ INLINE float8 join(float8 near, float8 far)
 }
 
 /* Compares whole rays with their pixels. Each stretch is told the slope of the loss in the ray's colour; the
- * visibility and depth before it; the sum of w times price from it on; and the ray's opacity and depth. */
+ * visibility and depth before it; the sum of w times price from it on; and the ray's opacity and depth. That
+ * depth is negated if the pixel looks like sky, and so is no witness of matter. */
 kernel void compare(shoal_share share, global const float8 *inbox, global float8 *outbox, shoal_loss loss,
                     global const float8 *rays, global const ushort4 *targets, uint batch, ulong first,
                     uint views, global const float8 *sky, global long4 *sky_sums,
@@ -185,7 +127,7 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     const float3 slope = gain * error - 2 * loss.colour_variance * colour;
     const float3 sky_slope = left * loss.shared_scale * (slope + 2 * loss.colour_variance * behind.colour);
     const float miss = fast_length(min(gain * behind.colour, 1.0F) - target.xyz) * rsqrt(3.0F);
-    const bool looks_like_sky = miss < loss.likeness && behind.doubt < loss.trust;
+    const bool looks_like_sky = miss < SKY_LIKENESS && behind.doubt < TRUSTED_DOUBT;
     const float doubt_slope =
         (left > 0.5F) * loss.shared_scale * loss.outlier * (behind.doubt > miss ? 1 : -1);
     add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
@@ -278,59 +220,4 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
         if (witnesses && reply.s7 > 0 && weight > loss.witness && !(witnesses[record.x] & witness))
             atomic_or(witnesses + record.x, witness);
     }
-}
-
-/* RMSProp, on the vertices that the batch reached. The last moment corrects the others for their start at 0.
- */
-kernel void descend(uint count, shoal_descent descent, global float8 *values, global long4 *sums,
-                    global float8 *moments)
-{
-    const uint vertex = get_global_id(0);
-    if (vertex >= count) return;
-    const long4 pairs = sums[vertex];
-    if (!(pairs.s0 | pairs.s1 | pairs.s2 | pairs.s3)) return;
-    float8 gradient = read_sums(pairs);
-    gradient.s7 = 1;
-    const float8 moment = descent.memory * moments[vertex] + (1 - descent.memory) * gradient * gradient;
-    const float8 step =
-        vload8(0, descent.rates) * gradient * native_rsqrt(moment * (1 / moment.s7) + descent.floor);
-    values[vertex] = min(max(values[vertex] - step, vload8(0, descent.lowest)), vload8(0, descent.highest));
-    moments[vertex] = moment;
-    sums[vertex] = 0;
-}
-
-/* The scene keeps the views' mean exposure. */
-kernel void centre_exposures(uint views, global float8 *exposures)
-{
-    if (get_global_id(0)) return;
-    float8 total = 0;
-    for (uint view = 0; view < views; view++) total += exposures[view];
-    for (uint view = 0; view < views; view++) exposures[view] -= total / views;
-}
-
-/* Leaves a first moment only where the sky has shown, and has little doubt. Only rays that mostly reach the
- * sky move its doubt. */
-kernel void judge_sky(global const float8 *sky, global float8 *moments, float least_moment, float most_doubt)
-{
-    const uint vertex = get_global_id(0);
-    if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE) return;
-    if (moments[vertex].s0 <= least_moment * moments[vertex].s7 || sky[vertex].s0 > most_doubt)
-        moments[vertex].s0 = 0;
-}
-
-/* Fills in the rest from the nearest of those, with more doubt the farther they are. */
-kernel void complete_sky(global float8 *sky, global const float8 *moments)
-{
-    const uint vertex = get_global_id(0);
-    if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE || moments[vertex].s0 > 0) return;
-    float4 total = 0;
-    float total_weight = 0;
-    for (uint other = 0; other < SHOAL_SKY_SIDE * SHOAL_SKY_SIDE; other++) {
-        if (moments[other].s0 == 0) continue;
-        const float3 apart = direction_of_sky(vertex) - direction_of_sky(other);
-        const float nearness = 1 / (dot(apart, apart) + 0.01F), weight = nearness * nearness * nearness;
-        total += weight * (sky[other].lo + (float4)(0.03F * fast_length(apart), 0, 0, 0));
-        total_weight += weight;
-    }
-    if (total_weight > 0) sky[vertex].lo = total / total_weight;
 }

@@ -1,21 +1,14 @@
 /* The Bayesian update from one view. Densities of colours are taken relative to the background's, which is
- * the colour that the view has round about: a cell gains only by predicting what its surroundings do not. */
+ * mostly the sky: a cell gains only by predicting what the sky does not. */
+#include "scene/field.cl"
 #include "scene/mixture.cl"
 #include "scene/pixels.cl"
-#include "scene/walk.cl"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-#ifndef SURROUNDINGS
-#define SURROUNDINGS 8.0F /* times the cell's own footprint */
-#endif
-#ifndef UNIFORM_SHARE
 #define UNIFORM_SHARE 0.3F /* of the background */
-#endif
-#ifndef PRIOR_VIEWS
-#define PRIOR_VIEWS 0.5F /* the weight of the background in each cell's appearance */
-#endif
-#define RAYS_ACROSS 6.0F /* about as many as report to a cell, in each direction */
+#define PRIOR_VIEWS 0.5F   /* the weight of the background in each cell's appearance */
+#define RAYS_ACROSS 6.0F   /* about as many as report to a cell, in each direction */
 #define TALLY_SCALE 0x1p18F
 #define MOST_THICKNESS 8.0F
 
@@ -26,12 +19,23 @@ typedef struct {
 } message;
 #define LOG_FACTOR_SCALE 2048.0F
 
+kernel void start_cells(shoal_grid grid, uint count, global const ushort4 *places, float inside,
+                        float outside, global float *densities)
+{
+    const uint cell = get_global_id(0);
+    const forest trees = make_forest(&grid, 0, 0, 0);
+    if (cell < count)
+        densities[cell] =
+            touches_box(&trees, convert_int3(places[cell].xyz), places[cell].w) ? inside : outside;
+}
+
 /* Takes back the view's last message, reads the cell's colour, and leaves its density and how well it
  * predicted that colour. */
 kernel void observe(shoal_viewpoint from, shoal_pyramid pyramid, global const uchar4 *pixels, uint count,
                     global const uint *links, global const ushort4 *places, global const float *densities,
                     global ushort *appearances, global message *messages, uint view, uint views,
-                    int fitted_only, global float2 *evidence, global ushort4 *observations)
+                    int fitted_only, global const float8 *sky, global float2 *evidence,
+                    global ushort4 *observations)
 {
     const size_t cell = get_global_id(0);
     if (cell >= count || !(fitted_only ? links[cell] == SHOAL_FITTED_LEAF : is_leaf(links[cell]))) return;
@@ -53,9 +57,10 @@ kernel void observe(shoal_viewpoint from, shoal_pyramid pyramid, global const uc
             if (last.weight_and_mode / 4)
                 add_to_mode(appearance, last.weight_and_mode % 4, colour, -(last.weight_and_mode / 4));
         }
-        const float3 around = read_blurred(pyramid, pixels, pixel, SURROUNDINGS * footprint).xyz;
+
+        const float3 behind = look_at_sky(sky, centre_of(place) - AS_FLOAT3(from.eye.centre)).colour;
         const float background =
-            mix(gaussian(colour - around, COLOUR_NOISE * COLOUR_NOISE), 1, UNIFORM_SHARE);
+            mix(gaussian(colour - min(behind, 1.0F), COLOUR_NOISE * COLOUR_NOISE), 1, UNIFORM_SHARE);
         const float2 own = weigh_colour(appearance, colour);
         found.y = (own.x / background + PRIOR_VIEWS) / (own.y + PRIOR_VIEWS);
     }

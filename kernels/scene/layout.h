@@ -29,7 +29,8 @@ enum { SHOAL_VERTEX_FLOATS = 8 };
  * blue and sigma in 65535ths. */
 enum { SHOAL_MODES = 3, SHOAL_MODE_NUMBERS = 5, SHOAL_WHOLE_VIEW = 256 };
 
-/* The colour at infinity is a square of vertices, onto which the directions fold as an octahedron. */
+/* The colour at infinity is a square of vertices, onto which the directions fold as an octahedron. Their
+ * first number is the doubt: the median error of that colour. */
 enum { SHOAL_SKY_SIDE = 64 };
 
 #endif

@@ -6,9 +6,7 @@
 
 #define APPEARANCE_NUMBERS (SHOAL_MODES * SHOAL_MODE_NUMBERS)
 /* The noise that every mode has besides its own spread. */
-#ifndef COLOUR_NOISE
 #define COLOUR_NOISE 0.04F
-#endif
 
 typedef struct {
     float weight; /* in 256ths of a view */

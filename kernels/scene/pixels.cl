@@ -10,6 +10,18 @@ INLINE float4 read_pixel(shoal_pyramid pyramid, global const uchar4 *pixels, siz
                            : convert_float4(pixels[index]) * (1.0F / 255);
 }
 
+/* Means go through these two, so that masked pixels lend them no colour. */
+INLINE float4 read_weighted(shoal_pyramid pyramid, global const uchar4 *pixels, size_t index)
+{
+    const float4 pixel = read_pixel(pyramid, pixels, index);
+    return pixel.w * (float4)(pixel.xyz, 1);
+}
+
+INLINE float4 unweighted(float4 mean)
+{
+    return (float4)(min(mean.xyz / max(mean.w, 1e-9F), 1.0F), mean.w);
+}
+
 INLINE size_t start_of_level(shoal_pyramid pyramid, int level)
 {
     size_t start = 0;
@@ -27,11 +39,11 @@ INLINE float4 read_blurred(shoal_pyramid pyramid, global const uchar4 *pixels, f
     const float2 within = spot - convert_float2(low);
     const size_t start = start_of_level(pyramid, level), top = start + low.y * size.x,
                  bottom = start + high.y * size.x;
-    return mix(
-        mix(read_pixel(pyramid, pixels, top + low.x), read_pixel(pyramid, pixels, top + high.x), within.x),
-        mix(read_pixel(pyramid, pixels, bottom + low.x), read_pixel(pyramid, pixels, bottom + high.x),
-            within.x),
-        within.y);
+    const float4 upper = mix(read_weighted(pyramid, pixels, top + low.x),
+                             read_weighted(pyramid, pixels, top + high.x), within.x);
+    const float4 lower = mix(read_weighted(pyramid, pixels, bottom + low.x),
+                             read_weighted(pyramid, pixels, bottom + high.x), within.x);
+    return unweighted(mix(upper, lower, within.y));
 }
 
 #endif

@@ -1,6 +1,6 @@
 #include "scene/pixels.cl"
 
-/* Makes a level from the one below. Masked pixels lend it no colour. */
+/* Makes a level from the one below.  */
 kernel void halve(shoal_pyramid pyramid, global uchar4 *pixels, int level)
 {
     const uint index = get_global_id(0), width = pyramid.width >> level,
@@ -9,11 +9,9 @@ kernel void halve(shoal_pyramid pyramid, global uchar4 *pixels, int level)
     const size_t first =
         start_of_level(pyramid, level - 1) + 2 * (index / width * below_width + index % width);
     float4 total = 0;
-    for (int corner = 0; corner < 4; corner++) {
-        const float4 pixel = read_pixel(pyramid, pixels, first + (corner & 1) + (corner >> 1) * below_width);
-        total += pixel.w * (float4)(pixel.xyz, 1);
-    }
-    const float4 mean = (float4)(total.xyz / max(total.w, 1e-9F), total.w / 4);
+    for (int corner = 0; corner < 4; corner++)
+        total += read_weighted(pyramid, pixels, first + (corner & 1) + (corner >> 1) * below_width);
+    const float4 mean = unweighted(total / 4);
     const size_t place = start_of_level(pyramid, level) + index;
     if (pyramid.is_deep)
         ((global ushort4 *)pixels)[place] = convert_ushort4(65535 * mean + 0.5F);

@@ -7,9 +7,7 @@
 enum { IS_FITTED = 1, SPLITS = 2, MAY_MERGE = 4 };
 
 #define VALUE_SCALE 0x1p20F
-#ifndef NEAR_MARGIN
-#define NEAR_MARGIN 4
-#endif
+#define NEAR_MARGIN 4 /* in blocks */
 
 /* Outside the box cells stay larger, by one level near it and by two beyond. */
 INLINE int least_shift(const forest *trees, ushort4 place, int shift)
@@ -72,7 +70,8 @@ kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, gl
                 : !is_fitted && 16 * probability < rule.probability ? MAY_MERGE
                                                                     : 0;
     } else if (rule.criterion == SHOAL_SEEDING) {
-        if (probability > rule.probability && is_in_sight(viewpoints, views, rule.views, place))
+        const bool may_hold = rule.margin_share > 0 || touches_box(&trees, convert_int3(place.xyz), place.w);
+        if (may_hold && probability > rule.probability && is_in_sight(viewpoints, views, rule.views, place))
             fate = IS_FITTED;
     } else {
         bool stays = false;

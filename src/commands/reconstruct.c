@@ -2,7 +2,6 @@
 #include "commands/summary.h"
 #include "scene/reconstruction.h"
 #include "scene/score.h"
-#include "scene/tune_probe.h"
 
 #include <string.h>
 
@@ -202,7 +201,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     if (scores)
         status = shoal_scene_score(&r.scene, &dataset, r.selection.held_out, r.selection.held_out_count,
                                    &score, err);
-    if (!status) tune_probe(&r.scene, &dataset, stdout);
+
     if (status == SHOAL_OK || status == SHOAL_STOPPED)
         summarise(call, &r, streamed, scores ? &score : NULL, &job, &outcome);
 done:

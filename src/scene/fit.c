@@ -2,7 +2,6 @@
 
 #include "kernel_sources.h"
 #include "scene/scene_file.h"
-#include "scene/tune.h"
 #include "scene/vertices.h"
 
 #include <stdlib.h>
@@ -51,9 +50,11 @@ void shoal_fit_close(shoal_fit *fit)
 shoal_status shoal_fit_prepare(shoal_fit *fit, const shoal_lesson *lesson, shoal_error *err)
 {
     shoal_scene *scene = fit->scene;
-    shoal_status status = shoal_program_get(
-        scene->device, (shoal_recipe){&shoal_source_scene_fit, tune_env("FDEF"), (unsigned)T("REGS", 0)},
-        &fit->program, err);
+    shoal_status status =
+        shoal_program_get(scene->device, (shoal_recipe){&shoal_source_scene_fit}, &fit->program, err);
+    if (!status)
+        status =
+            shoal_program_get(scene->device, (shoal_recipe){&shoal_source_scene_descent}, &fit->descent, err);
     if (status) return status;
     const uint64_t most_rays =
         shoal_min(fit->relay->capacity, shoal_min(MOST_BATCH, shoal_scene_least_budget(scene) / 16 /
@@ -107,7 +108,7 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
     const shoal_scene *scene = fit->scene;
     shoal_relay *relay = fit->relay;
     const uint64_t count = fit->batch_size, first = batch * count, views = fit->album->count;
-    const uint64_t sharers = shoal_device_get_traits(scene->device)->is_gpu ? (uint64_t)T("SHARERS", 8) : 1;
+    const uint64_t sharers = shoal_device_get_traits(scene->device)->is_gpu ? 8 : 1;
     const uint32_t key = (uint32_t)first + (lesson->seed << 24);
     const shoal_share share = shoal_relay_share(scene->team, count);
     shoal_status status = batch - fit->gathered.first < fit->gathered.count
@@ -167,71 +168,6 @@ shoal_status shoal_fit_differentiate(shoal_fit *fit, const shoal_lesson *lesson,
     if (!status) status = shoal_border_sum(fit->scene, err);
     if (!status) status = sum_over_ranks(fit, &fit->sky, err);
     return status ? status : sum_over_ranks(fit, &fit->exposure, err);
-}
-
-/* The rates and bounds are those of the logarithm of the density, of a colour, and of a slope. */
-static shoal_descent make_descent(const float rates[3], const float lowest[3], const float highest[3],
-                                  float rate, float least_gradient)
-{
-    shoal_descent descent = {.memory = 1 - T("FORGET", 0.07), .floor = least_gradient * least_gradient};
-    for (int i = 0; i < 7; i++) {
-        const int kind = (i + 2) / 3;
-        descent.rates[i] = rate * rates[kind];
-        descent.lowest[i] = lowest[kind];
-        descent.highest[i] = highest[kind];
-    }
-    return descent;
-}
-
-static shoal_status descend(const shoal_fit *fit, shoal_descent descent, const shoal_buffer *values,
-                            const shoal_shared_vertices *state, shoal_error *err)
-{
-    return SHOAL_LAUNCH(fit->program, "descend", state->count, err, SHOAL_UINT(state->count),
-                        SHOAL_STRUCT(descent), SHOAL_BUFFER(values), SHOAL_BUFFER(state->sums),
-                        SHOAL_BUFFER(state->moments));
-}
-
-static shoal_status complete_sky(const shoal_fit *fit, const shoal_lesson *lesson, shoal_error *err)
-{
-    const shoal_buffer *sky = fit->scene->sky;
-    const float least_slope =
-        0.2F * lesson->loss.shared_scale * lesson->loss.outlier; /* a fifth of a ray's */
-    const shoal_status status = SHOAL_LAUNCH(
-        fit->program, "judge_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(sky), SHOAL_BUFFER(fit->sky.moments),
-        SHOAL_VALUE(float, least_slope *least_slope), SHOAL_STRUCT(lesson->sky_doubt));
-    return status ? status
-                  : SHOAL_LAUNCH(fit->program, "complete_sky", SHOAL_SKY_VERTICES, err, SHOAL_BUFFER(sky),
-                                 SHOAL_BUFFER(fit->sky.moments));
-}
-
-shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint64_t step, shoal_error *err)
-{
-    const shoal_scene *scene = fit->scene;
-    const float rate =
-        lesson->first_rate * powf(lesson->last_rate / lesson->first_rate, (float)step / (float)lesson->steps);
-    const float log_side = (float)lesson->shift * logf(2);
-    const shoal_descent matter = make_descent((float[]){T("RD", 0.6), T("RC", 0.03), T("RS", 0.007)},
-                                              (float[]){T("LOW", -12) - log_side, 0, -1},
-                                              (float[]){logf(T("HIGH", 100)) - log_side, 1.5F, 1}, rate,
-                                              T("FLOOR", 0.0002) * lesson->loss.vertex_scale);
-    const shoal_descent sky =
-        make_descent((float[]){T("RDOUBT", 0.003), T("RSKY", 0.008), 0}, (float[3]){0}, (float[]){1, 1.5F, 0},
-                     rate, T("SKYFLOOR", 0.02) * lesson->loss.shared_scale);
-    const shoal_descent exposure =
-        make_descent((float[]){0, T("REXP", 0.002), 0}, (float[]){0, -0.8F, 0}, (float[]){0, 4, 0}, rate, 1);
-    shoal_status status =
-        step ? SHOAL_OK : shoal_buffer_fill(fit->sky.moments, 0, SHOAL_VERTEX_BYTES * fit->sky.count, 0, err);
-    if (!status)
-        status = descend(fit, matter, scene->values,
-                         &(shoal_shared_vertices){scene->vertex_count, scene->sums, scene->moments}, err);
-    if (!status) status = descend(fit, sky, scene->sky, &fit->sky, err);
-    if (!status) status = descend(fit, exposure, fit->exposures, &fit->exposure, err);
-    if (!status)
-        status = SHOAL_LAUNCH_GROUPS(fit->program, "centre_exposures", 1, 1, err,
-                                     SHOAL_UINT(fit->exposure.count), SHOAL_BUFFER(fit->exposures));
-    if (!status && lesson->sky_doubt > 0 && step + 1 == lesson->steps)
-        status = complete_sky(fit, lesson, err);
-    return shoal_team_agree(scene->team, status, err);
 }
 
 typedef struct {

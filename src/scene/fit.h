@@ -28,7 +28,7 @@ typedef struct {
     shoal_scene *scene;
     shoal_album *album;
     shoal_relay *relay;
-    shoal_program *program;
+    shoal_program *program, *descent;
     shoal_buffer *exposures; /* a vertex for each view: its gains in red, green and blue, less one */
     shoal_shared_vertices sky, exposure;
     uint64_t *shared_sums;

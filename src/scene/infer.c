@@ -1,9 +1,6 @@
 #include "scene/infer.h"
 
 #include "kernel_sources.h"
-#include "scene/tune.h"
-
-#include <string.h>
 
 enum { MESSAGE_BYTES = 4 };
 
@@ -12,23 +9,26 @@ static const double rays_a_side = 1.5;
 
 float shoal_prior_density(const shoal_grid *grid)
 {
-    return T("PRIOR", 0.3) / (float)shoal_grid_resolution(grid);
-}
-
-shoal_status shoal_inference_start(shoal_scene *scene, shoal_error *err)
-{
-    const float prior = shoal_prior_density(&scene->frame.grid), priors[2] = {prior, prior};
-    uint64_t word;
-    memcpy(&word, priors, sizeof word);
-    return shoal_team_agree(
-        scene->team, shoal_buffer_fill(scene->densities, 0, (scene->cell_count + 1) / 2 * 8, word, err), err);
+    return 0.3F / (float)shoal_grid_resolution(grid);
 }
 
 static shoal_status get_program(shoal_inference *inference, shoal_error *err)
 {
-    return shoal_program_get(inference->scene->device,
-                             (shoal_recipe){&shoal_source_scene_infer, tune_env("IDEF")}, &inference->program,
-                             err);
+    return shoal_program_get(inference->scene->device, (shoal_recipe){&shoal_source_scene_infer},
+                             &inference->program, err);
+}
+
+shoal_status shoal_inference_start(shoal_inference *inference, float margin_share, shoal_error *err)
+{
+    const shoal_scene *scene = inference->scene;
+    const float prior = shoal_prior_density(&scene->frame.grid);
+    shoal_status status = get_program(inference, err);
+    if (status) return status;
+    status = SHOAL_LAUNCH(inference->program, "start_cells", scene->cell_count, err,
+                          SHOAL_STRUCT(scene->frame.grid), SHOAL_UINT(scene->cell_count),
+                          SHOAL_BUFFER(scene->places), SHOAL_STRUCT(prior),
+                          SHOAL_VALUE(float, margin_share *prior), SHOAL_BUFFER(scene->densities));
+    return shoal_team_agree(scene->team, status, err);
 }
 
 shoal_status shoal_inference_prepare(shoal_inference *inference, shoal_update update, uint64_t views,
@@ -99,8 +99,8 @@ shoal_status shoal_infer(shoal_inference *inference, shoal_update update, size_t
             SHOAL_STRUCT(v.page->pyramid), SHOAL_BUFFER(v.pixels), SHOAL_UINT(scene->cell_count),
             SHOAL_BUFFER(scene->links), SHOAL_BUFFER(scene->places), SHOAL_BUFFER(scene->densities),
             SHOAL_BUFFER(scene->appearances), SHOAL_BUFFER(messages), SHOAL_UINT(page),
-            SHOAL_UINT(scene->message_views), SHOAL_STRUCT(v.fitted_only), SHOAL_BUFFER(inference->evidence),
-            SHOAL_BUFFER(inference->observations));
+            SHOAL_UINT(scene->message_views), SHOAL_STRUCT(v.fitted_only), SHOAL_BUFFER(scene->sky),
+            SHOAL_BUFFER(inference->evidence), SHOAL_BUFFER(inference->observations));
     status = shoal_team_agree(scene->team, status, err);
 
     const double footprint = ldexp(shoal_least_footprint(grid, &v.page->from.eye), shift);

@@ -29,9 +29,9 @@ void shoal_inference_rest(shoal_inference *inference);
 shoal_status shoal_infer(shoal_inference *inference, shoal_update update, size_t page, int shift,
                          shoal_error *err);
 
-/* Both Collective. The first gives every cell the prior's density. The second gives fitted leaves the fit's,
- * and may clear all appearances. */
-shoal_status shoal_inference_start(shoal_scene *scene, shoal_error *err);
+/* Both Collective. The first gives the box the prior's density, and its margin a share of that. The second
+ * gives fitted leaves the fit's, and may clear all appearances. */
+shoal_status shoal_inference_start(shoal_inference *inference, float margin_share, shoal_error *err);
 shoal_status shoal_inference_adopt_fit(shoal_inference *inference, bool forgets, shoal_error *err);
 
 /* Local. The density of a cell that nothing has seen. */

@@ -1,9 +1,12 @@
 #include "scene/plan.h"
 
-#include "scene/tune.h"
-
 const char *const shoal_quality_names[] = {"draft", "normal", "high", NULL};
 const char *const shoal_update_names[] = {"online", "messages", NULL};
+
+enum { LEAST_RAYS = 8192 }; /* in a step of a normal fit */
+
+/* Sky with no more doubt than this is taken to be real. */
+static const float sound_sky = 0.01F;
 
 typedef struct {
     const shoal_grid *grid;
@@ -29,132 +32,120 @@ static void reshape(planner *p, int shift, shoal_reshaping rule)
 /* Few views are visited more often, since it takes some dozens of updates to move a prior. */
 static void infer(planner *p, int shift)
 {
-    const uint64_t views = p->method->new_views,
-                   least_passes = p->method->update == SHOAL_UPDATE_MESSAGES ? 2 : 1;
-    const uint64_t passes =
-        p->method->continues
-            ? 1
-            : shoal_min(4, shoal_max(least_passes, shoal_divide_up((uint64_t)T("UPDATES", 40), views)));
-    add(p, (shoal_stage){SHOAL_INFER, .steps = T("NOINFER", 0) > 0 ? 0 : passes * views, .shift = shift,
-                         .update = p->method->update});
+    enum { ENOUGH_UPDATES = 40, MOST_PASSES = 4 };
+    const shoal_method *method = p->method;
+    const uint64_t wanted =
+        method->continues ? 1 : shoal_min(MOST_PASSES, shoal_divide_up(ENOUGH_UPDATES, method->new_views));
+    const uint64_t passes = shoal_max(wanted, method->update == SHOAL_UPDATE_MESSAGES ? 2 : 1);
+    add(p, (shoal_stage){SHOAL_INFER, .steps = passes * method->new_views, .shift = shift,
+                         .update = method->update});
 }
 
-/* Splits what is in sight down to the first shift, and from there on where inference finds matter. */
-static void infer_coarse_to_fine(planner *p, int first, int last, float probability)
+/* Splits what is in sight to between 40 and 80 leaves along the box, and infers there. Returns their shift.
+ */
+static int infer_coarsely(planner *p)
 {
-    for (int shift = p->grid->depth - 1; shift >= first; shift--)
+    const int coarse = p->grid->depth > 2 ? p->grid->depth - 2 : 0;
+    for (int shift = p->grid->depth - 1; shift >= coarse; shift--)
         reshape(p, shift, (shoal_reshaping){SHOAL_BY_SIGHT});
-    infer(p, first);
-    for (int shift = first - 1; shift >= last; shift--) {
-        reshape(p, shift, (shoal_reshaping){SHOAL_BY_PROBABILITY, .probability = probability});
-        infer(p, shift);
-    }
+    infer(p, coarse);
+    return coarse;
 }
 
-static shoal_loss make_loss(uint64_t rays, float progress)
+/* Fineness goes from 0, for 64 leaves along the box, to 1 for 256 or more. */
+static shoal_loss make_loss(uint64_t rays, float fineness)
 {
-    return (shoal_loss){.outlier = T("OUTLIER", 0.18),
-                        .colour_variance = T("VAR", 0.012) * powf(T("VAR2", 0.7), progress),
-                        .depth_spread = T("SPREAD", 0.007) * powf(T("SPREAD2", 1.5), progress),
-                        .translucency = T("TRANS", 0.0004) * progress,
-                        .inside = T("INSIDE", 0.0001),
-                        .outside = T("OUTSIDE", 0.003),
-                        .rough_density = T("ROUGHD", 0.0005) * powf(T("ROUGHD2", 0.5), progress),
-                        .rough_colour = T("ROUGHC", 0.008) * powf(T("ROUGHC2", 0.8), progress),
-                        .slopes = T("SLOPES", 0.0005),
-                        .before = T("BEFORE", 0.006),
-                        .likeness = T("LIKE", 0.03),
-                        .trust = T("TRUST", 0.015),
-                        .sky = T("SKY", 0.003),
-                        .doubt = T("DOUBT", 0.02),
-                        .lessons = T("LESSONS", 24),
-                        .witness = T("WITNESS", 0.045),
+    return (shoal_loss){.outlier = 0.18F,
+                        .colour_variance = 0.012F * powf(0.7F, fineness),
+                        .depth_spread = 0.007F * powf(1.5F, fineness),
+                        .translucency = 4e-4F * fineness,
+                        .inside = 1e-4F,
+                        .before = 6e-3F,
+                        .outside = 3e-3F,
+                        .doubt = 0.02F,
+                        .sky = 3e-3F,
+                        .rough_density = 5e-4F * powf(0.5F, fineness),
+                        .rough_colour = 8e-3F * powf(0.8F, fineness),
+                        .slopes = 5e-4F,
+                        .draws = 24,
+                        .witness = 0.045F,
                         .vertex_scale = 0x1p20F,
                         .shared_scale = 0x1p32F / (float)shoal_max(rays, 1 << 12)};
 }
 
-static void fit(planner *p, int shift, float share_of_steps, float first_rate, float last_rate)
-{
-    static const float efforts[] = {[SHOAL_DRAFT] = 0.125F, [SHOAL_NORMAL] = 1, [SHOAL_HIGH] = 4};
-    const shoal_method *method = p->method;
-    const float effort = efforts[method->quality],
-                cells = ldexpf((float)shoal_grid_resolution(p->grid), -shift);
-    /* A surface has cells in proportion to the square of the resolution. */
-    const float wanted = fmaxf(T("MINRAYS", 8192), T("RAYS", 0.5) * cells * cells) * sqrtf(effort);
-    const uint64_t rays = UINT64_C(1) << lroundf(log2f(wanted));
-    const uint64_t steps = (uint64_t)(share_of_steps * sqrtf(effort) * wanted / (float)rays);
-    /* Views that are absent cannot defend what they found. */
-    const float boldness = (float)method->views / (float)(method->views + method->absent_views);
-    const float progress = fminf(1, fmaxf(0, log2f(cells / 64) / 2));
-    const shoal_lesson lesson = {steps,
-                                 rays,
-                                 (uint32_t)(method->seed * SHOAL_LEN(p->plan->stages) + p->plan->count),
-                                 shift,
-                                 boldness * first_rate,
-                                 boldness * last_rate,
-                                 (uint64_t)((float)steps * T("WFROM", 0.5)),
-                                 make_loss(rays, progress),
-                                 method->continues  ? 0
-                                 : last_rate < 0.2F ? 1
-                                                    : T("DOUBT1", 0.01)};
-    add(p, (shoal_stage){SHOAL_FIT, .steps = steps, .shift = shift, .lesson = lesson});
-}
-
-/* The sky goes first, alone. Matter then has to explain the photographs better than it does. */
+/* The sky goes first and alone, towards the median of the views. Matter then has to do better than that. */
 static void fit_sky(planner *p)
 {
     shoal_lesson lesson = {100,
-                           8192,
+                           LEAST_RAYS,
                            .first_rate = 10,
                            .last_rate = 1,
                            .witnessed_from = UINT64_MAX,
-                           make_loss(8192, 0),
-                           T("DOUBT0", 0.01)};
-    lesson.loss.outlier = T("SKYOUT", 0.03);
+                           make_loss(LEAST_RAYS, 0),
+                           sound_sky};
+    lesson.loss.outlier = 0.03F;
     add(p, (shoal_stage){SHOAL_FIT, .steps = lesson.steps, .shift = p->grid->depth, .lesson = lesson});
 }
 
-static int shift_of_level(const shoal_grid *grid, int level)
+/* Takes the steps and the rates of a normal run on a new scene. */
+static void fit(planner *p, shoal_lesson lesson)
 {
-    return grid->depth > level ? grid->depth - level : 0;
+    static const float efforts[] = {
+        [SHOAL_DRAFT] = 0.34F, [SHOAL_NORMAL] = 1, [SHOAL_HIGH] = 2}; /* on both rays and steps */
+    const shoal_method *method = p->method;
+    const float effort = efforts[method->quality],
+                leaves = ldexpf((float)shoal_grid_resolution(p->grid), -lesson.shift);
+    /* A surface has leaves in proportion to the square of their number along the box. */
+    const float wanted = effort * fmaxf(LEAST_RAYS, leaves * leaves / 2);
+    /* Views that are absent cannot defend what they found. */
+    const float boldness = (float)method->views / (float)(method->views + method->absent_views);
+    lesson.rays = UINT64_C(1) << lroundf(log2f(wanted));
+    lesson.steps = (uint64_t)((float)lesson.steps * effort * wanted / (float)lesson.rays);
+    lesson.seed = (uint32_t)(method->seed * SHOAL_LEN(p->plan->stages) + p->plan->count);
+    lesson.first_rate *= boldness;
+    lesson.last_rate *= boldness;
+    lesson.witnessed_from = lesson.steps / 2;
+    lesson.loss = make_loss(lesson.rays, fminf(1, fmaxf(0, log2f(leaves / 64) / 2)));
+    if (method->continues) lesson.sky_doubt = 0;
+    add(p, (shoal_stage){SHOAL_FIT, .steps = lesson.steps, .shift = lesson.shift, .lesson = lesson});
 }
 
 static void plan_fit(planner *p)
 {
-    const int first = shift_of_level(p->grid, (int)T("FITLEVEL", 2));
-    const float prior = shoal_prior_density(p->grid), prior_chance = ldexpf(prior, first);
+    const int coarse = infer_coarsely(p);
+    const float prior = shoal_prior_density(p->grid);
     const shoal_reshaping witnessed = {SHOAL_BY_WITNESSES,
                                        .probability = p->method->continues ? 0.1F : INFINITY};
-    infer_coarse_to_fine(p, shift_of_level(p->grid, (int)T("INFERLEVEL", 2)), first,
-                         T("SPLITP", 0.2) * prior_chance);
-    reshape(p, first,
-            (shoal_reshaping){SHOAL_SEEDING, .probability = T("SEEDP", 0) * prior_chance,
-                              .least_density = T("SEEDLO", 0.1) * prior,
-                              .most_density = T("SEEDHI", 25) * prior, .margin_share = T("MARGIN", 0.3)});
-    for (int shift = first; shift >= 0; shift--) {
-        fit(p, shift, shift == first ? T("STEPS0", 600) : T("STEPS1", 200),
-            shift == first ? 1 : T("RATE1", 1.1), T("RATE2", 0.5));
+    reshape(p, coarse,
+            (shoal_reshaping){SHOAL_SEEDING, .least_density = prior / 10, .most_density = 25 * prior,
+                              .margin_share = 0.3F});
+    for (int shift = coarse; shift >= 0; shift--) {
+        fit(p, (shoal_lesson){shift == coarse ? 600 : 200, .shift = shift, .first_rate = 1, .last_rate = 0.5F,
+                              .sky_doubt = sound_sky});
         reshape(p, shift ? shift - 1 : 0, witnessed);
     }
-    fit(p, 0, T("STEPS2", 400), T("RATE3", 0.6), T("RATE4", 0.05));
-
+    fit(p, (shoal_lesson){400, .first_rate = 0.6F, .last_rate = 0.05F, .sky_doubt = INFINITY});
     add(p, (shoal_stage){SHOAL_ADOPT_FIT, .steps = 1});
-    add(p,
-        (shoal_stage){SHOAL_INFER, .steps = getenv("NOSAVE") && !getenv("TRACE") ? 0 : p->method->new_views,
-                      .shift = p->method->quality == SHOAL_DRAFT, .update = SHOAL_UPDATE_APPEARANCE});
+    /* A draft learns appearances from a quarter of the rays. */
+    add(p, (shoal_stage){SHOAL_INFER, .steps = p->method->new_views,
+                         .shift = p->method->quality == SHOAL_DRAFT, .update = SHOAL_UPDATE_APPEARANCE});
 }
 
 static void plan_inference(planner *p)
 {
-    infer_coarse_to_fine(p, shift_of_level(p->grid, (int)T("INFERLEVEL", 2)), 0, T("TAU", 0.05));
+    const float probable = 0.05F;
+    for (int shift = infer_coarsely(p) - 1; shift >= 0; shift--) {
+        reshape(p, shift, (shoal_reshaping){SHOAL_BY_PROBABILITY, .probability = probable});
+        infer(p, shift);
+    }
     reshape(p, 0,
-            (shoal_reshaping){SHOAL_SEEDING, .probability = T("SHOWP", 0.02), .most_density = INFINITY,
-                              .margin_share = 1, .replaces = !p->method->continues});
+            (shoal_reshaping){SHOAL_SEEDING, .probability = probable / 2, .most_density = INFINITY,
+                              .replaces = !p->method->continues});
 }
 
 void shoal_plan_make(const shoal_grid *grid, const shoal_method *method, shoal_plan *plan)
 {
-    planner p = {grid, method, plan, (int)shoal_min((uint64_t)T("WITNESSES", 2), method->views)};
+    planner p = {grid, method, plan, (int)shoal_min(2, method->views)};
     plan->count = plan->steps = 0;
     if (!method->continues) fit_sky(&p);
     if (method->fits)

@@ -3,9 +3,9 @@
 #include "core/clock.h"
 #include "core/quantity.h"
 #include "scene/pack.h"
+#include "scene/regions.h"
 #include "scene/reshape.h"
 #include "scene/scene_file.h"
-#include "scene/tune.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -39,11 +39,15 @@ static shoal_status stop_for_room(shoal_reconstruction *r, const shoal_stage *st
     const shoal_scene *scene = &r->scene;
     const bool has_messages = r->method.update == SHOAL_UPDATE_MESSAGES;
     const double message_bytes = has_messages ? 4.0 * (double)r->method.new_views : 0;
-    const double cells = (double)scene->all_cells * (stage->kind == SHOAL_RESHAPE ? 4 : 1);
-    const double final_bytes =
-        ldexp(cells, 2 * stage->shift) * (SHOAL_PEAK_BYTES_A_CELL + (r->method.fits ? 0 : message_bytes));
+    const int levels_left = r->method.continues            ? 0
+                            : stage->kind == SHOAL_RESHAPE ? stage[-1].shift
+                                                           : stage->shift;
+    const double roots = (double)shoal_grid_block_count(&scene->frame.grid), cells = (double)scene->all_cells;
+    const double last_cells = roots + ldexp(cells - roots, 2 * levels_left);
     const double needed =
-        fmax(final_bytes, stage->kind == SHOAL_INFER ? cells * (SHOAL_PEAK_BYTES_A_CELL + message_bytes) : 0);
+        last_cells * SHOAL_PEAK_BYTES_A_CELL + message_bytes * (!r->method.fits              ? last_cells
+                                                                : stage->kind == SHOAL_INFER ? cells
+                                                                                             : 0);
     const double budget = (double)shoal_scene_least_budget(scene);
     /* Photographs and rays take up to a third of each rank's budget. */
     const double ranks = fmax(scene->team->size + 1, ceil(1.5 * needed / budget));
@@ -95,16 +99,6 @@ static shoal_status advance_within(shoal_reconstruction *r, const shoal_stage *s
         r->update_cost.seconds += shoal_clock_seconds() - start;
         r->update_cost.bytes_sent += shoal_team_sum(scene->team, scene->bytes_sent - sent);
     }
-    if (getenv("TRACE")) {
-        static double acc;
-        acc += shoal_clock_seconds() - start;
-        if (end == stage->first + stage->steps) {
-            fprintf(stderr, "stage %d shift %d steps %lu rays %lu cells %lu vertices %lu: %.3f s\n",
-                    stage->kind, stage->shift, stage->steps, stage->lesson.rays, scene->all_cells,
-                    scene->all_vertices, acc);
-            acc = 0;
-        }
-    }
     if (end == stage->first + stage->steps) leave_stage(r);
     return SHOAL_OK;
 }
@@ -124,7 +118,7 @@ static shoal_status save(void *work, shoal_store *store, shoal_error *err)
 {
     shoal_reconstruction *r = work;
     const bool is_unfinished = r->step < r->plan.steps;
-    if (getenv("NOSAVE")) return SHOAL_OK;
+
     shoal_status status = shoal_view_list_write(&r->views, r->scene.team, store, err);
     if (!status) status = shoal_scene_write(&r->scene, is_unfinished, store, err);
     return !status && is_unfinished ? shoal_fit_save(&r->fit, store, err) : status;
@@ -163,7 +157,7 @@ static shoal_status open_scene(shoal_device *device, const shoal_reconstruction_
     if (request->continued) return shoal_scene_load(device, request->continued, &r->scene, &r->views, err);
     const shoal_frame frame = shoal_frame_make(&request->box, request->resolution);
     const shoal_status status = shoal_scene_create(device, &frame, &r->scene, err);
-    return status ? status : shoal_inference_start(&r->scene, err);
+    return status ? status : shoal_inference_start(&r->inference, request->fits ? 1 : 0.02F, err);
 }
 
 static shoal_status select_views(const shoal_reconstruction_request *request, shoal_reconstruction *r,

@@ -2,7 +2,6 @@
 
 #include "kernel_sources.h"
 #include "primitives/scan.h"
-#include "scene/tune.h"
 #include "scene/vertices.h"
 
 typedef struct {
@@ -94,8 +93,8 @@ shoal_status shoal_scene_reshape(shoal_scene *scene, const shoal_album *album, s
                     .bytes_sent = scene->bytes_sent, .sky = scene->sky},
                    rule};
     uint64_t branch_count;
-    shoal_status status = shoal_program_get(
-        scene->device, (shoal_recipe){&shoal_source_scene_reshape, tune_env("RDEF")}, &r.program, err);
+    shoal_status status =
+        shoal_program_get(scene->device, (shoal_recipe){&shoal_source_scene_reshape}, &r.program, err);
     if (!status && rule.criterion == SHOAL_BY_WITNESSES) status = mark_witnessed(&r, err);
     if (status || (status = shoal_team_agree(team, judge(&r, album, err), err))) goto done;
     if ((status = shoal_scan_exclusive(scene->device, r.branches, scene->cell_count + 1, &branch_count, err)))

@@ -1,6 +1,5 @@
 #include "core/numbers.h"
 #include "scene/relay.h"
-#include "scene/tune.h"
 
 #include <float.h>
 
@@ -15,7 +14,7 @@ shoal_viewpoint shoal_viewpoint_make(const shoal_scene *scene, const shoal_camer
                         fmaxf(0, fmaxf((float)grid->box_low[axis] - at, at - (float)grid->box_high[axis])));
     }
     /* Matter just before a camera is seen by no other, so it could explain any picture. */
-    from.near = T("NEAR", 0.8) * to_box;
+    from.near = 0.8F * to_box;
     return from;
 }
 

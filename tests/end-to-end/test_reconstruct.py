@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from datasets import Array, View
 from harness import PROGRAM, assert_same_bits, kill_all, read_group, refusal, shoal, start, wait_for
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
 VIEWS, WIDTH, HEIGHT = 18, 96, 72
@@ -88,7 +89,10 @@ def test_depth_is_true_and_the_sky_stays_empty(made: Made) -> None:
         truth, stem = true_depth(view), Path(view.name).stem
         depth, spread = (read(made.pictures / f"{stem}.{kind}.tif") for kind in ("depth", "spread"))
         assert np.mean(np.abs(depth - truth)[np.isfinite(truth)] < 2 * made.summary["cell_size"]) > 0.9
-        assert np.mean(np.isfinite(depth[np.isnan(truth)])) < 0.04
+        # Two cells cover five pixels.
+        open_sky = sliding_window_view(np.pad(np.isnan(truth), 5, "edge"), (11, 11)).all((2, 3))
+        assert open_sky.mean() > 0.3
+        assert np.isnan(depth[open_sky]).all()
         assert 0 < np.nanmedian(spread) < 2 * made.summary["cell_size"]
 
 
@@ -130,7 +134,7 @@ def test_too_little_memory_stops_at_a_checkpoint_and_names_the_ranks(made: Made,
 
 def test_streamed_views_give_the_same_bits(tmp_path: Path) -> None:
     photographs = tmp_path / "photographs"
-    subprocess.run([Path(PROGRAM).with_name("demo-scene"), photographs, "40", "400"], check=True)
+    subprocess.run([Path(PROGRAM).with_name("demo-scene"), photographs, "48", "400"], check=True)
     # Cells this small are finer than the pixels, so no photograph is shrunk.
     words = [*job(photographs, tmp_path / "unused"), "--resolution", 16, "--box", "0,0,-0.05,0.1,0.1,0.05"]
     assert shoal(*words, "-o", tmp_path / "kept.h5").summary["streamed_views"] == 0

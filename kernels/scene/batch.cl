@@ -22,8 +22,8 @@ INLINE int2 pixel_of_ray(ulong number, uint views, uint seed, int width, int hei
 {
     const uint nth = number / SHOAL_RUN_OF_RAYS / views * SHOAL_RUN_OF_RAYS + number % SHOAL_RUN_OF_RAYS;
     const uint offset = scramble(seed + scramble(view_of_ray(number, views)));
-    return (int2)(mul_hi(offset + nth * 0xC13FA9A9U, (uint)width),
-                  mul_hi(scramble(offset) + nth * 0x91E10DA5U, (uint)height));
+    return (int2)((int)mul_hi(offset + nth * 0xC13FA9A9U, (uint)width),
+                  (int)mul_hi(scramble(offset) + nth * 0x91E10DA5U, (uint)height));
 }
 
 /* Looks up one view's pixels for this rank's share of several batches, which start at ray number first. */

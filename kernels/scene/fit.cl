@@ -11,7 +11,7 @@
 INLINE float depth_unit(const forest *trees)
 {
     const int3 sides = trees->box_high - trees->box_low;
-    return 1.0F / max(sides.x, max(sides.y, sides.z));
+    return 1.0F / (float)max(sides.x, max(sides.y, sides.z));
 }
 
 /* What it costs a ray to end inside the box, which is less where the sky is a poor explanation; and where it
@@ -48,7 +48,7 @@ INLINE float chance_to_learn(const shoal_loss *loss, float weight)
 
 INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 low)
 {
-    return scramble(ray_key + low.x + 4099 * (low.y + 4099U * low.z)) * 0x1p-32F <
+    return (float)scramble(ray_key + low.x + 4099 * (low.y + 4099U * low.z)) * 0x1p-32F <
            chance_to_learn(loss, weight);
 }
 
@@ -129,7 +129,7 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     const float miss = fast_length(min(gain * behind.colour, 1.0F) - target.xyz) * rsqrt(3.0F);
     const bool looks_like_sky = miss < SKY_LIKENESS && behind.doubt < TRUSTED_DOUBT;
     const float doubt_slope =
-        (left > 0.5F) * loss.shared_scale * loss.outlier * (behind.doubt > miss ? 1 : -1);
+        left > 0.5F ? copysign(loss.shared_scale * loss.outlier, behind.doubt - miss) : 0;
     add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
     for (int corner = 0; corner < 4; corner++)
         add_to_sums(sky_sums + behind.vertices[corner],

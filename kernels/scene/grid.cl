@@ -84,9 +84,14 @@ INLINE leaf find_leaf(const forest *trees, int3 at)
     return found;
 }
 
+INLINE float side_of(int shift)
+{
+    return (float)(1 << shift);
+}
+
 INLINE float3 centre_of(ushort4 place)
 {
-    return convert_float3(place.xyz) + 0.5F * (1 << place.w);
+    return convert_float3(place.xyz) + 0.5F * side_of(place.w);
 }
 
 /* Where a point lands, if that is inside the picture. */
@@ -96,8 +101,8 @@ INLINE bool lands_in_picture(const shoal_eye *eye, float3 point, float2 *pixel)
     float landed[2] = {-1, -1};
     const bool lands = shoal_eye_project(eye, world, landed);
     *pixel = (float2)(landed[0], landed[1]);
-    return lands && landed[0] >= 0 && landed[1] >= 0 && landed[0] < eye->lens.width &&
-           landed[1] < eye->lens.height;
+    return lands && landed[0] >= 0 && landed[1] >= 0 && landed[0] < (float)eye->lens.width &&
+           landed[1] < (float)eye->lens.height;
 }
 
 #endif

@@ -41,7 +41,7 @@ kernel void observe(shoal_viewpoint from, shoal_pyramid pyramid, global const uc
     if (cell >= count || !(fitted_only ? links[cell] == SHOAL_FITTED_LEAF : is_leaf(links[cell]))) return;
     const ushort4 place = places[cell];
     const float footprint =
-        from.eye.lens.fx * (1 << place.w) / length(centre_of(place) - AS_FLOAT3(from.eye.centre));
+        from.eye.lens.fx * side_of(place.w) / length(centre_of(place) - AS_FLOAT3(from.eye.centre));
     float2 pixel, found = (float2)(densities[cell], 1);
     float4 seen = 0;
     if (lands_in_picture(&from.eye, centre_of(place), &pixel))
@@ -53,9 +53,10 @@ kernel void observe(shoal_viewpoint from, shoal_pyramid pyramid, global const uc
         const float3 colour = convert_float3(observed.xyz) * (1.0F / 65535);
         if (messages) {
             const message last = messages[cell * views + view];
-            found.x *= exp(-last.log_factor / LOG_FACTOR_SCALE);
-            if (last.weight_and_mode / 4)
-                add_to_mode(appearance, last.weight_and_mode % 4, colour, -(last.weight_and_mode / 4));
+            found.x *= exp(-(float)last.log_factor / LOG_FACTOR_SCALE);
+            if (last.weight_and_mode >> 2)
+                add_to_mode(appearance, last.weight_and_mode % 4, colour,
+                            -(float)(last.weight_and_mode >> 2));
         }
 
         const float3 behind = look_at_sky(sky, centre_of(place) - AS_FLOAT3(from.eye.centre)).colour;
@@ -127,14 +128,14 @@ kernel void weigh(FOREST_PARAMETERS, shoal_sheet sheet, shoal_pyramid pyramid, g
     const float4 reply = replies ? replies[index] : (float4)(1, 0, 1, 0);
     /* A cell that is large in the picture hears only the rays of a lattice that is coarse to match. */
     const int2 spot = spot_on_sheet(&sheet, index) + 1;
-    const float spacing = (spot.x | spot.y) & -(spot.x | spot.y);
-    const float reach = RAYS_ACROSS * spacing * sheet.stride / sheet.from.eye.lens.fx;
+    const float spacing = (float)((spot.x | spot.y) & -(spot.x | spot.y));
+    const float reach = RAYS_ACROSS * spacing * (float)sheet.stride / sheet.from.eye.lens.fx;
     walk path = walk_unless_masked(&trees, &sheet, index, pyramid, pixels);
     float visibility = reply.x, explained = reply.y;
     FOR_EACH_CROSSING(across, trees, path, fitted_only, visibility > LEAST_VISIBILITY)
     {
         const float2 cell = evidence[across.in.cell];
-        const float span = across.far - across.near, side = 1 << across.in.shift;
+        const float span = across.far - across.near, side = side_of(across.in.shift);
         if (side <= reach * across.far) {
             const float share = TALLY_SCALE * span / side,
                         factor = (explained + visibility * cell.y) / reply.z;
@@ -159,23 +160,23 @@ kernel void update(uint count, global const uint *links, global const ushort4 *p
     const ulong2 tally = tallies[cell];
     if (tally.x | tally.y) tallies[cell] = 0;
     const ushort4 observed = observations[cell];
-    const float lengths = (uint)tally.x;
+    const float lengths = (float)(uint)tally.x;
     if (!observed.w || (lengths == 0 && !messages)) return;
 
     global ushort *appearance = appearances + cell * APPEARANCE_NUMBERS;
     const float3 colour = convert_float3(observed.xyz) * (1.0F / 65535);
-    const int weight = SHOAL_WHOLE_VIEW * (float)(tally.x >> 32) / max(lengths, 1.0F) + 0.5F;
+    const float weight = rint(SHOAL_WHOLE_VIEW * (float)(tally.x >> 32) / max(lengths, 1.0F));
     const int chosen = choose_mode(appearance, colour, weight);
-    if (weight) add_to_mode(appearance, chosen, colour, weight);
+    if (weight > 0) add_to_mode(appearance, chosen, colour, weight);
     if (fitted_only) return;
 
-    const float before = evidence[cell].x, most = MOST_THICKNESS / (1 << places[cell].w);
-    float after = lengths > 0 ? clamp(before * tally.y / lengths, least_density, most) : before;
+    const float before = evidence[cell].x, most = MOST_THICKNESS / side_of(places[cell].w);
+    float after = lengths > 0 ? clamp(before * (float)tally.y / lengths, least_density, most) : before;
     if (messages) {
         const message sent = {convert_short_sat_rte(LOG_FACTOR_SCALE * log(after / before)),
-                              4 * weight + chosen};
+                              4 * (int)weight + chosen};
         messages[cell * views + view] = sent;
-        after = before * exp(sent.log_factor / LOG_FACTOR_SCALE);
+        after = before * exp((float)sent.log_factor / LOG_FACTOR_SCALE);
     }
     densities[cell] = after;
 }

@@ -4,7 +4,7 @@
 
 #include "scene/grid.cl"
 
-#define APPEARANCE_NUMBERS (SHOAL_MODES * SHOAL_MODE_NUMBERS)
+#define APPEARANCE_NUMBERS ((size_t)SHOAL_MODES * SHOAL_MODE_NUMBERS)
 /* The noise that every mode has besides its own spread. */
 #define COLOUR_NOISE 0.04F
 
@@ -16,8 +16,8 @@ typedef struct {
 
 INLINE mode load_mode(global const ushort *appearance, int index)
 {
-    global const ushort *numbers = appearance + index * SHOAL_MODE_NUMBERS;
-    const float sigma = numbers[4] * (1.0F / 65535);
+    global const ushort *numbers = appearance + (size_t)index * SHOAL_MODE_NUMBERS;
+    const float sigma = (float)numbers[4] * (1.0F / 65535);
     const mode loaded = {numbers[0], AS_FLOAT3(numbers + 1) * (1.0F / 65535), sigma * sigma};
     return loaded;
 }
@@ -85,7 +85,7 @@ INLINE int choose_mode(global const ushort *appearance, float3 colour, float wei
 /* A negative weight takes an observation back. */
 INLINE void add_to_mode(global ushort *appearance, int index, float3 colour, float weight)
 {
-    global ushort *numbers = appearance + index * SHOAL_MODE_NUMBERS;
+    global ushort *numbers = appearance + (size_t)index * SHOAL_MODE_NUMBERS;
     const mode one = load_mode(appearance, index);
     const float total = one.weight + weight, share = total > 0 ? weight / total : 0;
     const float3 mean = one.mean + share * (colour - one.mean);

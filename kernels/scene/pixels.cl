@@ -25,7 +25,8 @@ INLINE float4 unweighted(float4 mean)
 INLINE size_t start_of_level(shoal_pyramid pyramid, int level)
 {
     size_t start = 0;
-    for (int below = 0; below < level; below++) start += (pyramid.width >> below) * (pyramid.height >> below);
+    for (int below = 0; below < level; below++)
+        start += (size_t)(pyramid.width >> below) * (pyramid.height >> below);
     return start;
 }
 
@@ -37,8 +38,8 @@ INLINE float4 read_blurred(shoal_pyramid pyramid, global const uchar4 *pixels, f
     const float2 spot = min(max(point / (1 << level) - 0.5F, 0.0F), convert_float2(size - 1));
     const int2 low = convert_int2(spot), high = min(low + 1, size - 1);
     const float2 within = spot - convert_float2(low);
-    const size_t start = start_of_level(pyramid, level), top = start + low.y * size.x,
-                 bottom = start + high.y * size.x;
+    const size_t start = start_of_level(pyramid, level), top = start + (size_t)low.y * size.x,
+                 bottom = start + (size_t)high.y * size.x;
     const float4 upper = mix(read_weighted(pyramid, pixels, top + low.x),
                              read_weighted(pyramid, pixels, top + high.x), within.x);
     const float4 lower = mix(read_weighted(pyramid, pixels, bottom + low.x),

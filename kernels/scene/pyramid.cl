@@ -7,10 +7,10 @@ kernel void halve(shoal_pyramid pyramid, global uchar4 *pixels, int level)
                below_width = pyramid.width >> (level - 1);
     if (index >= width * (pyramid.height >> level)) return;
     const size_t first =
-        start_of_level(pyramid, level - 1) + 2 * (index / width * below_width + index % width);
+        start_of_level(pyramid, level - 1) + (size_t)2 * (index / width * below_width + index % width);
     float4 total = 0;
     for (int corner = 0; corner < 4; corner++)
-        total += read_weighted(pyramid, pixels, first + (corner & 1) + (corner >> 1) * below_width);
+        total += read_weighted(pyramid, pixels, first + (corner & 1) + (size_t)(corner >> 1) * below_width);
     const float4 mean = unweighted(total / 4);
     const size_t place = start_of_level(pyramid, level) + index;
     if (pyramid.is_deep)

@@ -20,7 +20,7 @@ INLINE int least_shift(const forest *trees, ushort4 place, int shift)
 /* Whether enough views have some of the cell in their pictures. */
 INLINE bool is_in_sight(global const shoal_viewpoint *viewpoints, uint views, int wanted, ushort4 place)
 {
-    const float side = 1 << place.w;
+    const float side = side_of(place.w);
     for (uint view = 0; view < views && wanted > 0; view++) {
         const shoal_viewpoint from = viewpoints[view];
         const float range = length(centre_of(place) - AS_FLOAT3(from.eye.centre));
@@ -44,7 +44,7 @@ kernel void mark_witnessed(uint count, global const uint *links, global const ui
     const size_t cell = get_global_id(0);
     if (cell >= count || links[cell] != SHOAL_FITTED_LEAF) return;
     if (popcount(witnesses[cell]) < rule.views &&
-        chance_to_stop(densities[cell] * (1 << places[cell].w)) < rule.probability)
+        chance_to_stop(densities[cell] * side_of(places[cell].w)) < rule.probability)
         return;
     for (int corner = 0; corner < 8; corner++) sums[corners[8 * cell + corner]].s0 = 1;
 }
@@ -61,7 +61,7 @@ kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, gl
     const ushort4 place = places[cell];
     const bool is_fitted = links[cell] == SHOAL_FITTED_LEAF && !rule.replaces;
     const int splits = place.w > least_shift(&trees, place, rule.shift) ? SPLITS : 0;
-    const float probability = chance_to_stop(densities[cell] * (1 << place.w));
+    const float probability = chance_to_stop(densities[cell] * side_of(place.w));
     int fate = is_fitted ? IS_FITTED : 0;
     if (rule.criterion == SHOAL_BY_SIGHT) {
         if (splits && is_in_sight(viewpoints, views, rule.views, place)) fate |= splits;
@@ -152,10 +152,10 @@ kernel void inherit_cells(uint count, global const uint *sources, global const u
     const bool is_child = new_places[cell].w < places[source].w;
     const float trust = is_child ? 1 / max(expect_colour(appearance).w, 1.0F) : 1;
     new_densities[cell] =
-        is_child ? min(densities[source], most_thickness / (1 << places[source].w)) : densities[source];
+        is_child ? min(densities[source], most_thickness / side_of(places[source].w)) : densities[source];
     for (int i = 0; i < APPEARANCE_NUMBERS; i++)
         new_appearances[cell * APPEARANCE_NUMBERS + i] =
-            i % SHOAL_MODE_NUMBERS ? appearance[i] : to_16_bits(trust * appearance[i]);
+            i % SHOAL_MODE_NUMBERS ? appearance[i] : to_16_bits(trust * (float)appearance[i]);
 }
 
 /* Each fitted leaf proposes values for its corners: its source's, or for a seed what inference found. */

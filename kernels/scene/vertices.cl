@@ -42,13 +42,13 @@ kernel void number_corners(uint count, global const uint *links, global const uc
 }
 
 /* Gives the place of each vertex on a face of this rank's region, as a key that is positive. */
-kernel void key_border(FOREST_PARAMETERS, uint count, global const ushort4 *places,
+kernel void key_border(shoal_grid grid, global const uint *links, uint count, global const ushort4 *places,
                        global const uint *corners, global long *keys)
 {
     const size_t item = get_global_id(0);
     if (item / 8 >= count || links[item / 8] != SHOAL_FITTED_LEAF) return;
     const ushort4 place = places[item / 8];
-    const int3 vertex = convert_int3(place.xyz) + (corner_offset(item % 8) << (int)place.w);
+    const int3 vertex = convert_int3(place.xyz) + (corner_offset((int)(item % 8)) << (int)place.w);
     if (any(vertex == AS_INT3(grid.low) || vertex == AS_INT3(grid.high)))
         keys[corners[item]] = as_long((ushort4)(convert_ushort3(vertex), 1));
 }
@@ -69,7 +69,7 @@ kernel void widen_clearances(shoal_grid grid, uint blocks, int distance, global 
     const uint block = get_global_id(0);
     if (block >= blocks) return;
     const int3 size = make_forest(&grid, 0, 0, 0).blocks;
-    const int3 at = (int3)(block % size.x, block / size.x % size.y, block / size.x / size.y);
+    const int3 at = (int3)((int)block % size.x, (int)block / size.x % size.y, (int)block / size.x / size.y);
     const int3 low = max(at - 1, 0), high = min(at + 1, size - 1);
     int found = nearer[block];
     for (int z = low.z; found > distance && z <= high.z; z++)

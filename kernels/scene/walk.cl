@@ -13,7 +13,8 @@ typedef struct {
 INLINE ray ray_through(const shoal_viewpoint *from, int2 pixel, float *axial)
 {
     float direction[3];
-    const bool exists = shoal_eye_ray(&from->eye, pixel.x + 0.5F, pixel.y + 0.5F, direction, axial);
+    const bool exists =
+        shoal_eye_ray(&from->eye, (float)pixel.x + 0.5F, (float)pixel.y + 0.5F, direction, axial);
     const ray made = {AS_FLOAT3(from->eye.centre), AS_FLOAT3(direction), from->near, exists ? from->far : 0};
     return made;
 }
@@ -21,7 +22,8 @@ INLINE ray ray_through(const shoal_viewpoint *from, int2 pixel, float *axial)
 /* Work-items cover a sheet in tiles of 8 by 4, whose rays keep together. False past its edge. */
 INLINE bool take_from_sheet(const shoal_sheet *sheet, uint *index)
 {
-    const uint tile = get_global_id(0) / 32, lane = get_global_id(0) % 32, across = (sheet->columns + 7) / 8;
+    const int tile = (int)(get_global_id(0) / 32), lane = (int)(get_global_id(0) % 32),
+              across = (sheet->columns + 7) / 8;
     const int column = tile % across * 8 + lane % 8, row = tile / across * 4 + lane / 8;
     *index = row * sheet->columns + column;
     return column < sheet->columns && row < sheet->rows;
@@ -29,7 +31,7 @@ INLINE bool take_from_sheet(const shoal_sheet *sheet, uint *index)
 
 INLINE int2 spot_on_sheet(const shoal_sheet *sheet, uint index)
 {
-    return (int2)(index % sheet->columns, sheet->first_row + index / sheet->columns);
+    return (int2)((int)index % sheet->columns, sheet->first_row + (int)index / sheet->columns);
 }
 
 INLINE int2 pixel_of_sheet(const shoal_sheet *sheet, uint index)
@@ -153,7 +155,7 @@ INLINE bool next_stretch(global const float *starts, size_t stride, int ranks, i
 }
 
 #define FOR_EACH_STRETCH(rank, inbox, share, own)                                                            \
-    for (int rank = -1; next_stretch((global const float *)((inbox) + (own)),                                \
-                                     (share).count * (sizeof *(inbox) / 4), (share).ranks, &rank);)
+    for (int(rank) = -1; next_stretch((global const float *)((inbox) + (own)),                               \
+                                      (share).count * (sizeof *(inbox) / 4), (share).ranks, &(rank));)
 
 #endif

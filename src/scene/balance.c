@@ -115,10 +115,12 @@ shoal_status shoal_pack_distribute(shoal_pack *pack, shoal_scene *scene, shoal_e
 {
     const shoal_team *team = scene->team;
     shoal_grid *grid = &scene->frame.grid;
-    free(scene->regions);
+    shoal_region *regions;
     shoal_status status =
         cut_regions(scene, pack->columns[SHOAL_BLOCK_INDEX].values, pack->columns[SHOAL_BLOCK_CELLS].values,
-                    pack->rows[SHOAL_EACH_BLOCK], &scene->regions, err);
+                    pack->rows[SHOAL_EACH_BLOCK], &regions, err);
+    free(scene->regions);
+    scene->regions = regions;
     if (status) return status;
     const shoal_region *own = &scene->regions[team->rank];
     scene->block_count = shoal_region_volume(own);

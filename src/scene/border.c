@@ -58,7 +58,7 @@ static shoal_status keep_shared(shoal_scene *scene, const keyed_vertex *own, con
 {
     shoal_border *border = &scene->border;
     shoal_vector shared = {0};
-    for (int rank = 0; rank < scene->team->size; rank++) {
+    for (int rank = 0; own && rank < scene->team->size; rank++) {
         const size_t before = shared.count;
         for (uint64_t i = 0; i < border->counts[rank]; i++, own++)
             if (bsearch(own, theirs, their_counts[rank], sizeof *theirs, compare_keys))

@@ -58,7 +58,7 @@ shoal_status shoal_fit_prepare(shoal_fit *fit, const shoal_lesson *lesson, shoal
     if (status) return status;
     const uint64_t most_rays =
         shoal_min(fit->relay->capacity, shoal_min(MOST_BATCH, shoal_scene_least_budget(scene) / 16 /
-                                                                  (SHOAL_MOST_RECORDS * RECORD_BYTES)));
+                                                                  SHOAL_MOST_RECORDS / RECORD_BYTES));
     for (fit->batch_size = lesson->rays; fit->batch_size > shoal_max(most_rays, SHOAL_RUN_OF_RAYS);)
         fit->batch_size /= 2;
     const uint64_t own = shoal_relay_share(scene->team, fit->batch_size).count;

@@ -51,9 +51,10 @@ static shoal_status find_border(shoal_scene *scene, shoal_program *program, shoa
     shoal_buffer *keys;
     shoal_status status = shoal_buffer_create(scene->device, 8 * scene->vertex_count, NULL, &keys, err);
     if (!status)
-        status = SHOAL_LAUNCH(program, "key_border", 8 * scene->cell_count, err, SHOAL_FOREST(scene),
-                              SHOAL_UINT(scene->cell_count), SHOAL_BUFFER(scene->places),
-                              SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(keys));
+        status =
+            SHOAL_LAUNCH(program, "key_border", 8 * scene->cell_count, err, SHOAL_STRUCT(scene->frame.grid),
+                         SHOAL_BUFFER(scene->links), SHOAL_UINT(scene->cell_count),
+                         SHOAL_BUFFER(scene->places), SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(keys));
     if (!(status = shoal_team_agree(scene->team, status, err))) status = shoal_border_match(scene, keys, err);
     shoal_buffer_free(&keys);
     return status;

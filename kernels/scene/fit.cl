@@ -1,95 +1,54 @@
 /* Gradient descent on the loss of whole rays. With w the chance that a ray ends at a sample, the loss is a
  * function of sums of w times something, so its slope in w is each sample's "price". */
+#include "scene/batch.cl"
 #include "scene/field.cl"
-#include "scene/pixels.cl"
 #include "scene/sums.cl"
 
-#ifndef DOUBT0
-#define DOUBT0 0.02F
-#endif
-#ifndef DOUBT1
-#define DOUBT1 0.05F
-#endif
-
-INLINE uint scramble(uint bits)
-{
-    bits = (bits ^ bits >> 16) * 0x7FEB352DU;
-    bits = (bits ^ bits >> 15) * 0x846CA68BU;
-    return bits ^ bits >> 16;
-}
-
-INLINE uint view_of_ray(ulong number, uint views)
-{
-    return number / SHOAL_RUN_OF_RAYS % views;
-}
-
-/* Each view's rays follow the plastic number's sequence, which covers a picture evenly at any length. */
-INLINE int2 pixel_of_ray(ulong number, uint views, uint seed, int width, int height)
-{
-    const uint nth = number / SHOAL_RUN_OF_RAYS / views * SHOAL_RUN_OF_RAYS + number % SHOAL_RUN_OF_RAYS;
-    const uint offset = scramble(seed + scramble(view_of_ray(number, views)));
-    return (int2)(mul_hi(offset + nth * 0xC13FA9A9U, (uint)width),
-                  mul_hi(scramble(offset) + nth * 0x91E10DA5U, (uint)height));
-}
-
-/* Looks up one view's pixels for this rank's share of several batches, which start at ray number first. */
-kernel void gather_targets(shoal_pyramid pyramid, global const uchar4 *pixels, uint view, uint views,
-                           uint seed, ulong first, uint batch_size, uint batches, shoal_share share,
-                           global ushort4 *targets)
-{
-    const ulong round = first / SHOAL_RUN_OF_RAYS / views + get_global_id(0) / SHOAL_RUN_OF_RAYS;
-    const ulong number = (round * views + view) * SHOAL_RUN_OF_RAYS + get_global_id(0) % SHOAL_RUN_OF_RAYS;
-    if (number < first || number >= first + (ulong)batches * batch_size) return;
-    const uint batch = (uint)(number - first) / batch_size,
-               own = (uint)(number - first) % batch_size - share.first;
-    if (own >= share.count) return;
-    const int2 pixel = pixel_of_ray(number, views, seed, pyramid.width, pyramid.height);
-    const float4 colour = read_pixel(pyramid, pixels, pixel.y * pyramid.width + pixel.x);
-    targets[batch * share.count + own] = convert_ushort4(65535 * colour + 0.5F);
-}
-
-/* A ray is its origin, where it starts, its direction and where it ends. */
-kernel void cast(global const shoal_viewpoint *viewpoints, uint views, uint seed, ulong first, uint count,
-                 global float8 *rays)
-{
-    const uint index = get_global_id(0);
-    if (index >= count) return;
-    const shoal_viewpoint from = viewpoints[view_of_ray(first + index, views)];
-    float axial;
-    const ray along = ray_through(
-        &from, pixel_of_ray(first + index, views, seed, from.eye.lens.width, from.eye.lens.height), &axial);
-    rays[index] = (float8)(along.origin, along.near, along.direction, along.far);
-}
-
-INLINE ray load_ray(float8 stored)
-{
-    const ray loaded = {stored.s012, stored.s456, stored.s3, stored.s7};
-    return loaded;
-}
+/* A pixel looks like sky if it is this close to a sky that has no more doubt than this. */
+#define SKY_LIKENESS 0.03F
+#define TRUSTED_DOUBT 0.015F
 
 INLINE float depth_unit(const forest *trees)
 {
     const int3 sides = trees->box_high - trees->box_low;
-    return 1.0F / max(sides.x, max(sides.y, sides.z));
+    return 1.0F / (float)max(sides.x, max(sides.y, sides.z));
+}
+
+/* What it costs a ray to end inside the box, which is less where the sky is a poor explanation; and where it
+ * enters the box, if it does. */
+typedef struct {
+    float inside, entry;
+} tariff;
+
+INLINE tariff make_tariff(const shoal_loss *loss, const forest *trees, global const float8 *sky, ray along)
+{
+    const float2 span = span_in_box(along, trees->box_low, trees->box_high);
+    const tariff made = {
+        loss->inside - loss->doubt * clamp(look_at_sky(sky, along.direction).doubt - 0.02F, 0.0F, 0.05F),
+        span.x < span.y ? span.x : 0};
+    return made;
 }
 
 /* The part of a sample's price that the rest of the ray does not affect. */
-INLINE float own_price(const shoal_loss *loss, const forest *trees, const crossing *across, float3 colour)
+INLINE float own_price(const shoal_loss *loss, const forest *trees, tariff costs, const crossing *across,
+                       float3 colour)
 {
-    return loss->colour_variance * dot(colour, colour) +
-           (touches_box(trees, across->in.low, across->in.shift) ? loss->inside : loss->outside);
+    return loss->colour_variance * dot(colour, colour) + (touches_box(trees, across->in.low, across->in.shift)
+                                                              ? costs.inside
+                                                          : across->near < costs.entry ? loss->before
+                                                                                       : loss->outside);
 }
 
 /* Only some samples get a gradient, with a chance that grows with their weight and is made up for. The draw
  * depends on the ray and the leaf alone, so that no cut between ranks changes it. */
 INLINE float chance_to_learn(const shoal_loss *loss, float weight)
 {
-    return lesser(loss->lessons * weight, 1);
+    return lesser(loss->draws * weight, 1);
 }
 
 INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 low)
 {
-    return scramble(ray_key + low.x + 4099 * (low.y + 4099U * low.z)) * 0x1p-32F <
+    return (float)scramble(ray_key + low.x + 4099 * (low.y + 4099U * low.z)) * 0x1p-32F <
            chance_to_learn(loss, weight);
 }
 
@@ -97,15 +56,17 @@ INLINE bool is_drawn(const shoal_loss *loss, float weight, uint ray_key, int3 lo
  * stretch's other samples, and own price. A sample that may be drawn leaves a record: its leaf and end, and
  * the stretch before it, with its own start. */
 kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
-                    shoal_loss loss, uint count, global const float8 *rays, uint first_key,
-                    global float8 *stretches, global uchar *record_counts, global uint2 *record_leaves,
-                    global float8 *record_stretches)
+                    global const float8 *sky, shoal_loss loss, uint count, global const float8 *rays,
+                    uint first_key, global float8 *stretches, global uchar *record_counts,
+                    global uint2 *record_leaves, global float8 *record_stretches)
 {
     const uint index = get_global_id(0), key = scramble(first_key + index);
     if (index >= count) return;
     const forest trees = FOREST;
     const float unit = depth_unit(&trees);
-    walk path = start_walk(&trees, load_ray(rays[index]));
+    const ray along = load_ray(rays[index]);
+    const tariff costs = make_tariff(&loss, &trees, sky, along);
+    walk path = start_walk(&trees, along);
     float start = INFINITY, visibility = 1, depth = 0, spread = 0, price = 0;
     float3 colour = 0;
     uint records = 0;
@@ -122,7 +83,7 @@ kernel void forward(FOREST_PARAMETERS, global const uint8 *corners, global const
         colour += weight * taken.colour;
         spread += 2 * weight * (unit * taken.t * (1 - visibility) - depth);
         depth += weight * unit * taken.t;
-        price += weight * own_price(&loss, &trees, &across, taken.colour);
+        price += weight * own_price(&loss, &trees, costs, &across, taken.colour);
         visibility -= weight;
     }
     stretches[index] = (float8)(start, visibility, colour, depth, spread, price);
@@ -139,7 +100,8 @@ INLINE float8 join(float8 near, float8 far)
 }
 
 /* Compares whole rays with their pixels. Each stretch is told the slope of the loss in the ray's colour; the
- * visibility and depth before it; the sum of w times price from it on; and the ray's opacity and depth. */
+ * visibility and depth before it; the sum of w times price from it on; and the ray's opacity and depth. That
+ * depth is negated if the pixel looks like sky, and so is no witness of matter. */
 kernel void compare(shoal_share share, global const float8 *inbox, global float8 *outbox, shoal_loss loss,
                     global const float8 *rays, global const ushort4 *targets, uint batch, ulong first,
                     uint views, global const float8 *sky, global long4 *sky_sums,
@@ -164,17 +126,17 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     error = target.xyz > 0.99F && error > 0 ? (float3)0 : error; /* the sensor was saturated */
     const float3 slope = gain * error - 2 * loss.colour_variance * colour;
     const float3 sky_slope = left * loss.shared_scale * (slope + 2 * loss.colour_variance * behind.colour);
-    const float3 miss = min(gain * behind.colour, 1.0F) - target.xyz;
-    const float doubt_slope = (left > 0.5F) * loss.shared_scale * loss.outlier *
-                              (behind.doubt > sqrt(dot(miss, miss) / 3) ? 1 : -1);
+    const float miss = fast_length(min(gain * behind.colour, 1.0F) - target.xyz) * rsqrt(3.0F);
+    const bool looks_like_sky = miss < SKY_LIKENESS && behind.doubt < TRUSTED_DOUBT;
+    const float doubt_slope =
+        left > 0.5F ? copysign(loss.shared_scale * loss.outlier, behind.doubt - miss) : 0;
     add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
     for (int corner = 0; corner < 4; corner++)
         add_to_sums(sky_sums + behind.vertices[corner],
                     behind.weights[corner] * (float8)(doubt_slope, sky_slope, 0, 0, 0, 0));
 
     const float sky_price = dot(slope + loss.colour_variance * behind.colour, behind.colour) +
-                            loss.translucency * (1 - 2 * left) +
-                            loss.doubt * clamp(behind.doubt - DOUBT0, 0.0F, DOUBT1);
+                            loss.translucency * (1 - 2 * left) - (looks_like_sky ? loss.sky : 0);
     float8 before = clear;
     FOR_EACH_STRETCH(rank, inbox, share, own)
     {
@@ -182,7 +144,8 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
         const float mixed = 2 * ((1 - before.s1) * (whole.s5 - before.s5) - before.s5 * (before.s1 - left));
         const float ahead = dot(slope, whole.s234 - before.s234) + whole.s7 - before.s7 + left * sky_price +
                             loss.depth_spread * (2 * (whole.s6 - before.s6) - mixed);
-        outbox[rank * share.count + own] = (float8)(slope, before.s1, before.s5, ahead, 1 - left, whole.s5);
+        outbox[rank * share.count + own] =
+            (float8)(slope, before.s1, before.s5, ahead, 1 - left, looks_like_sky ? -whole.s5 : whole.s5);
         before = join(before, inbox[rank * share.count + own]);
     }
 }
@@ -194,7 +157,7 @@ INLINE float price_ahead(const shoal_loss *loss, float8 reply, float8 part)
     const float entering = reply.s3, weight = entering * (1 - part.s1), depth = entering * part.s5;
     const float to_earlier = depth * (1 - entering) - reply.s4 * weight;
     const float to_later =
-        weight * (reply.s7 - reply.s4 - depth) - depth * (reply.s6 - 1 + entering * part.s1);
+        weight * (fabs(reply.s7) - reply.s4 - depth) - depth * (reply.s6 - 1 + entering * part.s1);
     return reply.s5 - entering * (dot(reply.s012, part.s234) + part.s7) -
            2 * loss->depth_spread * (entering * entering * part.s6 + to_earlier + to_later);
 }
@@ -215,16 +178,19 @@ INLINE void spread_gradient(const shoal_loss *loss, const sample *taken, float w
 
 /* Several work-items share each ray's records, so no ray is walked twice. */
 kernel void backward(shoal_grid grid, global const ushort4 *places, global const uint8 *corners,
-                     global const float8 *values, shoal_loss loss, uint count, global const float8 *rays,
-                     uint first_key, global const float8 *replies, global const uchar *record_counts,
-                     global const uint2 *record_leaves, global const float8 *record_stretches, uint sharers,
-                     ulong first, uint views, global long4 *sums, global uint *witnesses)
+                     global const float8 *values, global const float8 *sky, shoal_loss loss, uint count,
+                     global const float8 *rays, uint first_key, global const float8 *replies,
+                     global const uchar *record_counts, global const uint2 *record_leaves,
+                     global const float8 *record_stretches, uint sharers, ulong first, uint views,
+                     global long4 *sums, global uint *witnesses)
 {
     const uint index = get_global_id(0) / sharers, key = scramble(first_key + index);
-    if (index >= count) return;
+    if (index >= count || get_global_id(0) % sharers >= record_counts[index]) return;
     const forest trees = make_forest(&grid, 0, 0, 0);
     const uint witness = 1U << view_of_ray(first + index, views) % 32;
-    const walk path = {.origin = rays[index].s012, .direction = rays[index].s456};
+    const ray along = load_ray(rays[index]);
+    const tariff costs = make_tariff(&loss, &trees, sky, along);
+    const walk path = {along.origin, along.direction};
     for (uint nth = get_global_id(0) % sharers; nth < record_counts[index]; nth += sharers) {
         const uint2 record = record_leaves[index * SHOAL_MOST_RECORDS + nth];
         const float8 part = record_stretches[index * SHOAL_MOST_RECORDS + nth], reply = replies[index];
@@ -238,8 +204,9 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
 
         const float3 slope = reply.s012;
         const float distances = depth_unit(&trees) * taken.t * (2 * (1 - visibility) - reply.s6) -
-                                (2 * (reply.s4 + reply.s3 * part.s5) - reply.s7);
-        const float price = dot(slope, taken.colour) + own_price(&loss, &trees, &across, taken.colour) +
+                                (2 * (reply.s4 + reply.s3 * part.s5) - fabs(reply.s7));
+        const float price = dot(slope, taken.colour) +
+                            own_price(&loss, &trees, costs, &across, taken.colour) +
                             2 * loss.depth_spread * distances;
         /* Behind the end of the walk only rounding is left of the prices, which a thick cell would magnify.
          */
@@ -250,50 +217,7 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
             dot(in_colour, taken.value.s123) * path.direction + weight * loss.slopes * taken.value.s456;
         spread_gradient(&loss, &taken, weight, (float8)(in_density, taken.shade * in_colour, in_slopes, 0),
                         loss.vertex_scale / chance_to_learn(&loss, weight), values, sums);
-        if (witnesses && weight > loss.witness && !(witnesses[record.x] & witness))
+        if (witnesses && reply.s7 > 0 && weight > loss.witness && !(witnesses[record.x] & witness))
             atomic_or(witnesses + record.x, witness);
     }
-}
-
-/* RMSProp, on the vertices that the batch reached. The last moment corrects the others for their start at 0.
- */
-kernel void descend(uint count, shoal_descent descent, global float8 *values, global long4 *sums,
-                    global float8 *moments)
-{
-    const uint vertex = get_global_id(0);
-    if (vertex >= count) return;
-    const long4 pairs = sums[vertex];
-    if (!(pairs.s0 | pairs.s1 | pairs.s2 | pairs.s3)) return;
-    float8 gradient = read_sums(pairs);
-    gradient.s7 = 1;
-    const float8 moment = descent.memory * moments[vertex] + (1 - descent.memory) * gradient * gradient;
-    const float8 step =
-        vload8(0, descent.rates) * gradient * native_rsqrt(moment * (1 / moment.s7) + descent.floor);
-    values[vertex] = min(max(values[vertex] - step, vload8(0, descent.lowest)), vload8(0, descent.highest));
-    moments[vertex] = moment;
-    sums[vertex] = 0;
-}
-
-/* The scene keeps the views' mean exposure. */
-kernel void centre_exposures(uint views, global float8 *exposures)
-{
-    if (get_global_id(0)) return;
-    float8 total = 0;
-    for (uint view = 0; view < views; view++) total += exposures[view];
-    for (uint view = 0; view < views; view++) exposures[view] -= total / views;
-}
-
-/* Gives the sky that has not shown in this lesson the colour of the nearest that has. */
-kernel void complete_sky(global float8 *sky, global const float8 *moments)
-{
-    const uint vertex = get_global_id(0);
-    if (vertex >= SHOAL_SKY_SIDE * SHOAL_SKY_SIDE || moments[vertex].s0 > 0) return;
-    float4 total = 0;
-    for (uint other = 0; other < SHOAL_SKY_SIDE * SHOAL_SKY_SIDE; other++) {
-        if (moments[other].s0 == 0) continue;
-        const float3 apart = direction_of_sky(vertex) - direction_of_sky(other);
-        const float nearness = 1 / (dot(apart, apart) + 0.01F);
-        total += moments[other].s7 * nearness * nearness * nearness * (float4)(sky[other].s123, 1);
-    }
-    if (total.w > 0) sky[vertex].s123 = total.xyz / total.w;
 }

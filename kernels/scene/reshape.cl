@@ -7,9 +7,7 @@
 enum { IS_FITTED = 1, SPLITS = 2, MAY_MERGE = 4 };
 
 #define VALUE_SCALE 0x1p20F
-#ifndef NEAR_MARGIN
-#define NEAR_MARGIN 4
-#endif
+#define NEAR_MARGIN 4 /* in blocks */
 
 /* Outside the box cells stay larger, by one level near it and by two beyond. */
 INLINE int least_shift(const forest *trees, ushort4 place, int shift)
@@ -22,7 +20,7 @@ INLINE int least_shift(const forest *trees, ushort4 place, int shift)
 /* Whether enough views have some of the cell in their pictures. */
 INLINE bool is_in_sight(global const shoal_viewpoint *viewpoints, uint views, int wanted, ushort4 place)
 {
-    const float side = 1 << place.w;
+    const float side = side_of(place.w);
     for (uint view = 0; view < views && wanted > 0; view++) {
         const shoal_viewpoint from = viewpoints[view];
         const float range = length(centre_of(place) - AS_FLOAT3(from.eye.centre));
@@ -46,7 +44,7 @@ kernel void mark_witnessed(uint count, global const uint *links, global const ui
     const size_t cell = get_global_id(0);
     if (cell >= count || links[cell] != SHOAL_FITTED_LEAF) return;
     if (popcount(witnesses[cell]) < rule.views &&
-        chance_to_stop(densities[cell] * (1 << places[cell].w)) < rule.probability)
+        chance_to_stop(densities[cell] * side_of(places[cell].w)) < rule.probability)
         return;
     for (int corner = 0; corner < 8; corner++) sums[corners[8 * cell + corner]].s0 = 1;
 }
@@ -63,7 +61,7 @@ kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, gl
     const ushort4 place = places[cell];
     const bool is_fitted = links[cell] == SHOAL_FITTED_LEAF && !rule.replaces;
     const int splits = place.w > least_shift(&trees, place, rule.shift) ? SPLITS : 0;
-    const float probability = chance_to_stop(densities[cell] * (1 << place.w));
+    const float probability = chance_to_stop(densities[cell] * side_of(place.w));
     int fate = is_fitted ? IS_FITTED : 0;
     if (rule.criterion == SHOAL_BY_SIGHT) {
         if (splits && is_in_sight(viewpoints, views, rule.views, place)) fate |= splits;
@@ -72,7 +70,8 @@ kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, gl
                 : !is_fitted && 16 * probability < rule.probability ? MAY_MERGE
                                                                     : 0;
     } else if (rule.criterion == SHOAL_SEEDING) {
-        if (probability > rule.probability && is_in_sight(viewpoints, views, rule.views, place))
+        const bool may_hold = rule.margin_share > 0 || touches_box(&trees, convert_int3(place.xyz), place.w);
+        if (may_hold && probability > rule.probability && is_in_sight(viewpoints, views, rule.views, place))
             fate = IS_FITTED;
     } else {
         bool stays = false;
@@ -153,22 +152,23 @@ kernel void inherit_cells(uint count, global const uint *sources, global const u
     const bool is_child = new_places[cell].w < places[source].w;
     const float trust = is_child ? 1 / max(expect_colour(appearance).w, 1.0F) : 1;
     new_densities[cell] =
-        is_child ? min(densities[source], most_thickness / (1 << places[source].w)) : densities[source];
+        is_child ? min(densities[source], most_thickness / side_of(places[source].w)) : densities[source];
     for (int i = 0; i < APPEARANCE_NUMBERS; i++)
         new_appearances[cell * APPEARANCE_NUMBERS + i] =
-            i % SHOAL_MODE_NUMBERS ? appearance[i] : to_16_bits(trust * appearance[i]);
+            i % SHOAL_MODE_NUMBERS ? appearance[i] : to_16_bits(trust * (float)appearance[i]);
 }
 
 /* Each fitted leaf proposes values for its corners: its source's, or for a seed what inference found. */
-kernel void propose_values(uint count, global const uint *sources, global const uint *new_links,
-                           global const ushort4 *new_places, global const uint *new_corners,
-                           global const uint *links, global const ushort4 *places,
-                           global const uint8 *corners, global const float8 *values,
-                           global const float *densities, global const ushort *appearances,
-                           shoal_reshaping rule, global long4 *sums)
+kernel void propose_values(shoal_grid grid, uint count, global const uint *sources,
+                           global const uint *new_links, global const ushort4 *new_places,
+                           global const uint *new_corners, global const uint *links,
+                           global const ushort4 *places, global const uint8 *corners,
+                           global const float8 *values, global const float *densities,
+                           global const ushort *appearances, shoal_reshaping rule, global long4 *sums)
 {
     const size_t cell = get_global_id(0);
     if (cell >= count || new_links[cell] != SHOAL_FITTED_LEAF) return;
+    const forest trees = make_forest(&grid, 0, 0, 0);
     const uint source = sources[cell];
     const ushort4 place = new_places[cell], from = places[source];
     const bool was_fitted = links[source] == SHOAL_FITTED_LEAF && !rule.replaces;
@@ -178,8 +178,10 @@ kernel void propose_values(uint count, global const uint *sources, global const 
         taken.corners.all = corners[source];
     } else {
         const float3 colour = expect_colour(appearances + (size_t)source * APPEARANCE_NUMBERS).xyz;
-        taken.value = (float8)(log(clamp(densities[source], rule.least_density, rule.most_density)), colour,
-                               0, 0, 0, 0);
+        taken.value =
+            (float8)(log(clamp(densities[source], rule.least_density, rule.most_density) *
+                         (touches_box(&trees, convert_int3(place.xyz), place.w) ? 1 : rule.margin_share)),
+                     colour, 0, 0, 0, 0);
         weight = 1.0F / 16; /* beside what has been fitted */
     }
     for (int corner = 0; corner < 8; corner++) {

@@ -105,6 +105,6 @@ shoal_status shoal_csv_write_rows(const shoal_csv_layout *layout, shoal_store *s
             *lines += block.rows.count * block.across.count;
         }
     }
-    for (size_t i = 0; i < layout->count; i++) free(values[i]);
+    for (size_t i = 0; i < SHOAL_LEN(values); i++) free(values[i]);
     return status;
 }

@@ -129,6 +129,15 @@ static shoal_status find_header(shoal_table *table, const char *const *expected,
     return SHOAL_EINPUT;
 }
 
+/* A spreadsheet writes #DIV/0!, #N/A or ### in place of a number, and that row must not vanish. */
+static bool is_comment(const char *text)
+{
+    if (*text != '#') return false;
+    const size_t cell = strcspn(text, ",;|\t ");
+    const bool is_overflow = cell > 1 && strspn(text, "#") == cell && text[cell] && text[cell] != ' ';
+    return !is_overflow && !strchr("!?", text[cell - 1]) && strncmp(text, "#N/", 3) != 0;
+}
+
 /* *line is NULL at the end. */
 static shoal_status next_row(shoal_table *table, char **line, shoal_error *err)
 {
@@ -136,8 +145,9 @@ static shoal_status next_row(shoal_table *table, char **line, shoal_error *err)
         const shoal_status status = shoal_text_next_line(table->file, line, err);
         if (status || !*line) return status;
         const bool is_blank = !(*line)[strspn(*line, ",;\t| \"\x1A")];
-        const bool is_comment = *skip_padding(*line, ' ') == '#';
-        if (is_blank || is_comment || shoal_text_line_number(table->file) <= table->header_line) continue;
+        if (is_blank || is_comment(skip_padding(*line, ' ')) ||
+            shoal_text_line_number(table->file) <= table->header_line)
+            continue;
         table->rows_read++;
         return SHOAL_OK;
     }

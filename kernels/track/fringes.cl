@@ -34,8 +34,9 @@ INLINE void dipole_fringe(motion *m, double k, double depth, double softness)
 INLINE void multipole_fringe(motion *m, global const double2 *words, uint word_count)
 {
     const uint terms = word_count / 4;
+    global const double2 *derivatives = words + word_count / 2;
     const field p = polynomial(m, words, terms), q = polynomial(m, words + terms, terms);
-    const field dp = polynomial(m, words + 2 * terms, terms), dq = polynomial(m, words + 3 * terms, terms);
+    const field dp = polynomial(m, derivatives, terms), dq = polynomial(m, derivatives + terms, terms);
     const real before = position_dot_slope(m), x = m->x, y = m->y, softening = m->inverse_momentum;
     const real radial = raised_real(p, m), around = fma(q.re, y, q.im * x);
     const real dx = softening * fma(radial, x, around * y), dy = softening * fma(radial, y, -around * x);

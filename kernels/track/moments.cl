@@ -14,9 +14,9 @@ INLINE share find_share(global const shoal_sample_row *rows, long items)
 {
     const long number = (long)get_global_id(0) / items, item = (long)get_global_id(0) % items;
     const shoal_sample_row row = rows[number];
-    const long first = row.first / LANES, end = (row.end + LANES - 1) / LANES,
-               each = (end - first + items - 1) / items;
+    const long first = row.first / LANES, end = (row.end + LANES - 1) / LANES;
     if (LANES == 1) return (share){row, number, item, first + item, end, items};
+    const long each = (end - first + items - 1) / items;
     return (share){row, number, item, first + item * each, min(first + (item + 1) * each, end), 1};
 }
 

@@ -46,7 +46,7 @@ static double area(const eigensystem *e, size_t one, size_t other, size_t plane)
 static size_t main_plane(const eigensystem *e, size_t one, size_t other)
 {
     size_t best = 0;
-    for (size_t plane = 1; plane < e->planes; plane++)
+    for (size_t plane = 1; plane < SHOAL_PLANES; plane++)
         if (fabs(area(e, one, other, plane)) > fabs(area(e, one, other, best))) best = plane;
     return best;
 }

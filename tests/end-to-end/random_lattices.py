@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations_with_replacement
 from random import Random
 from typing import Any
 
@@ -69,7 +70,7 @@ def kicker(r: Random) -> Element:
 
 
 def cavity(r: Random) -> Element:
-    wave = r.choice([{"frequency": 2e7}, {"harmonic": 3}])
+    wave = r.choice([{"frequency": 2e7}, {"harmonic": 3.0}])
     phase = r.choice([{"lag": about(r, 180)}, {"phase": about(r, 3)}])
     return element("Cavity", voltage=between(r, 1e2, 3e3), **wave, **phase)
 
@@ -232,7 +233,7 @@ def bunch_slice(r: Random, coupling: float) -> dict[str, float]:
     sizes = {"1": width, "2": between(r, 2e-3, 4e-3), "3": height, "4": between(r, 2e-3, 4e-3)}
     fields = {"num_particles": r.choice([0, 1e10, 2e10, 3e10]), "zeta_center_star": about(r, 0.05)}
     fields |= {f"{name}_center_star": about(r, 3e-4) for name in ("x", "px", "y", "py", "pzeta")}
-    for i, j in ["11", "12", "13", "14", "22", "23", "24", "33", "34", "44"]:
+    for i, j in combinations_with_replacement(sizes, 2):
         correlation = 1 if i == j else about(r, 0.3) * (1 if i + j in ("12", "34") else coupling)
         fields[f"Sigma_{i}{j}_star"] = correlation * sizes[i] * sizes[j]
     return fields
@@ -271,7 +272,7 @@ def sliced(make: Maker) -> Maker:
 
 def slices_of(name: str, parent: Element, slicing: str) -> list[Element]:
     kind = parent["__class__"]
-    length = parent.get("length", parent.get("length_straight"))
+    length = parent["length_straight" if kind == "RBend" else "length"]
     pieces = [("ThickSlice", 0.3), ("ThickSlice", 0.7)]
     if kind == "Drift":
         return [element("DriftSlice", parent_name=name, weight=weight) for _, weight in pieces]

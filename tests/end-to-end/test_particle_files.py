@@ -44,6 +44,8 @@ def test_csv_as_people_save_it(text: str, tmp_path: Path) -> None:
         ("x,y\n0,0\n0,0\n0,nan\n", "line 4: y is 'nan'"),
         ("x,y\n0,0\n0\n", "line 3: y is ''"),
         ("x,y\n0,0,0\n", "line 2 has 3 values"),
+        ("x,y\n#DIV/0!,0\n0,0\n", "line 2: x is '#DIV/0!'"),
+        ("x,y\n0,0\n#N/A,0\n", "line 3: x is '#N/A'"),
         ("x,x\n0,0\n", "two columns"),
         ("x [mm],y\n0,0\n", "convert it to metres"),
         ("x,xp\n0,0\n", "'xp' is unknown"),

@@ -2,7 +2,7 @@
 #ifndef SHOAL_XSUITE_CLASSES_H
 #define SHOAL_XSUITE_CLASSES_H
 
-#include "io/line.h"
+#include "io/xsuite_element.h"
 #include "io/xsuite_fields.h"
 
 #include <math.h>
@@ -13,7 +13,7 @@ typedef struct {
     shoal_fields fields;
     shoal_element element;
     shoal_vector *pairs;
-    bool all_drifts_exact;
+    shoal_xsuite_config config;
 } shoal_reading;
 
 /* A family's table ends with a class that has no name. */

@@ -49,6 +49,13 @@ static const shoal_class *find_class(const char *name)
     return NULL;
 }
 
+static shoal_status finish(shoal_reading *r)
+{
+    static const char *const tapers[] = {"delta_taper", "lag_taper", "phase_taper"};
+    for (size_t i = 0; !r->config.tapers && i < SHOAL_LEN(tapers); i++) shoal_reading_ignore(r, tapers[i]);
+    return shoal_fields_finish(&r->fields);
+}
+
 static shoal_status read_whole(const char *class_name, shoal_reading *r)
 {
     const shoal_class *class = find_class(class_name);
@@ -59,7 +66,7 @@ static shoal_status read_whole(const char *class_name, shoal_reading *r)
     r->element = (shoal_element){.kind = class->kind, .weight = 1, .pairs = {r->pairs->count, 0}};
     class->read(r);
     if (class->kind != SHOAL_ELEMENT_DRIFT && class->kind != SHOAL_ELEMENT_FRAME) read_alignment(r);
-    return shoal_fields_finish(&r->fields);
+    return finish(r);
 }
 
 static bool matches(const char *pattern, const char *class_name)
@@ -98,7 +105,7 @@ static void cut_slice(shoal_reading *r, const char *class_name)
     if (is_magnet && !is_entry) slice->magnet.edges[SHOAL_ENTRY] = (shoal_edge){0};
     if (is_magnet && !is_exit) slice->magnet.edges[SHOAL_EXIT] = (shoal_edge){0};
     if (is_drift && slice->kind != SHOAL_ELEMENT_DRIFT) {
-        const bool is_exact = r->all_drifts_exact || slice->body_length != slice->length;
+        const bool is_exact = r->config.all_drifts_exact || slice->body_length != slice->length;
         *slice = (shoal_element){.kind = SHOAL_ELEMENT_DRIFT,
                                  .length = slice->length,
                                  .body_length = slice->body_length,
@@ -130,15 +137,14 @@ static shoal_status read_slice(json_object *elements, const char *class_name, sh
     if (radiation != 0 && radiation != RADIATES_AS_PARENT)
         SHOAL_FIELDS_FAIL(&r->fields, "radiation_flag is %g, but radiation is not supported", radiation);
     cut_slice(r, class_name);
-    return shoal_fields_finish(&r->fields);
+    return finish(r);
 }
 
 shoal_status shoal_xsuite_read_element(shoal_xsuite_elements elements, const char *name, shoal_line *line,
                                        shoal_error *err)
 {
     const char *class_name;
-    shoal_reading r = {
-        .fields = {.err = err}, .pairs = &line->pairs, .all_drifts_exact = elements.all_drifts_exact};
+    shoal_reading r = {.fields = {.err = err}, .pairs = &line->pairs, .config = elements.config};
     shoal_status status = find_original(elements.by_name, name, &r.fields.object, &class_name, err);
     if (status) return status;
     const bool is_slice = matches("Drift*Slice*", class_name) || matches("Thi*Slice?*", class_name);

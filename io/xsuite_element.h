@@ -6,8 +6,13 @@
 #include "io/line.h"
 
 typedef struct {
-    json_object *by_name;
     bool all_drifts_exact;
+    bool tapers; /* whether what is left of a tapering for radiation would still act */
+} shoal_xsuite_config;
+
+typedef struct {
+    json_object *by_name;
+    shoal_xsuite_config config;
 } shoal_xsuite_elements;
 
 /* Local. Appends the element to line. Refuses by name a class or a field that would be tracked otherwise. */

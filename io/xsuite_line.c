@@ -57,10 +57,12 @@ static shoal_status refuse_setting(const char *name, shoal_error *err)
                       "the setting %.80s is not supported; turn it off and save the line again", name);
 }
 
-static shoal_status read_config(json_object *config, shoal_line *line, bool *exact_drifts, shoal_error *err)
+static shoal_status read_config(json_object *config, shoal_line *line, shoal_xsuite_config *flags,
+                                shoal_error *err)
 {
     line->global_limit = config ? INFINITY : 1;
-    *exact_drifts = false;
+    *flags = (shoal_xsuite_config){
+        .tapers = config && !shoal_json_is_set(shoal_json_member(config, "XTRACK_MULTIPOLE_NO_SYNRAD"))};
     if (!config) return SHOAL_OK;
     if (!json_object_is_type(config, json_type_object))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "config is not a dictionary");
@@ -70,7 +72,7 @@ static shoal_status read_config(json_object *config, shoal_line *line, bool *exa
         /* Flags with _NO_ leave out physics that shoal lacks too. Xtrack no longer reads POSLIMIT. */
         if (is_off || strstr(key, "_NO_") || strcmp(key, "XTRACK_GLOBAL_POSLIMIT") == 0) continue;
         if (strcmp(key, "XTRACK_USE_EXACT_DRIFTS") == 0)
-            *exact_drifts = true;
+            flags->all_drifts_exact = true;
         else if (strcmp(key, "XTRACK_GLOBAL_XY_LIMIT") != 0)
             return refuse_setting(key, err);
         else if (!shoal_json_number(value, &line->global_limit) ||
@@ -147,7 +149,8 @@ static shoal_status name_listed_elements(json_object *owner, json_object *names,
     return SHOAL_OK;
 }
 
-static shoal_status read_elements(const layout *file, bool exact_drifts, shoal_line *line, shoal_error *err)
+static shoal_status read_elements(const layout *file, shoal_xsuite_config flags, shoal_line *line,
+                                  shoal_error *err)
 {
     json_object *names = shoal_json_member(file->line, "element_names");
     const size_t count = json_object_array_length(names);
@@ -155,7 +158,7 @@ static shoal_status read_elements(const layout *file, bool exact_drifts, shoal_l
         return SHOAL_FAIL(err, SHOAL_EINPUT, "the line has %zu elements, but must have 1 to %d", count,
                           MOST_ELEMENTS);
     shoal_status status = name_listed_elements(file->owner, names, err);
-    const shoal_xsuite_elements elements = {shoal_json_member(file->owner, "elements"), exact_drifts};
+    const shoal_xsuite_elements elements = {shoal_json_member(file->owner, "elements"), flags};
     for (size_t i = 0; !status && i < count; i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(names, i));
         status = shoal_xsuite_read_element(elements, name, line, err);
@@ -185,15 +188,15 @@ shoal_status shoal_xsuite_read_line(const char *path, const char *line_name, sho
 {
     json_object *root, *particle;
     layout file;
-    bool exact_drifts;
+    shoal_xsuite_config flags;
     *line = (shoal_line){0};
     shoal_status status = shoal_json_read(path, &root, &line->fingerprint, err);
     if (!status) status = find_layout(root, line_name, &file, err);
-    if (!status) status = read_config(shoal_json_member(file.line, "config"), line, &exact_drifts, err);
+    if (!status) status = read_config(shoal_json_member(file.line, "config"), line, &flags, err);
     if (!status) status = refuse_other_physics(&file, err);
     if (!status) status = find_reference(&file, &particle, err);
     if (!status) status = read_reference(particle, &line->reference, err);
-    if (!status) status = read_elements(&file, exact_drifts, line, err);
+    if (!status) status = read_elements(&file, flags, line, err);
     if (!status) measure(line);
     if (line_name) line->fingerprint = XXH3_64bits_withSeed(line_name, strlen(line_name), line->fingerprint);
     json_object_put(root);

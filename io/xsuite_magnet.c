@@ -10,8 +10,11 @@ static void read_integrator(shoal_reading *r, const char *kicks_name, shoal_inte
 {
     const shoal_choice integrators[] = {{"adaptive", 0, (int)usual},
                                         {"teapot", 1, SHOAL_INTEGRATOR_TEAPOT},
-                                        {"yoshida4", 2, SHOAL_INTEGRATOR_YOSHIDA},
+                                        {"yoshida-6", 2, SHOAL_INTEGRATOR_YOSHIDA_6},
+                                        {"yoshida4", 2, SHOAL_INTEGRATOR_YOSHIDA_6}, /* as it was misnamed */
                                         {"uniform", 3, SHOAL_INTEGRATOR_UNIFORM},
+                                        {"yoshida-4", 4, SHOAL_INTEGRATOR_YOSHIDA_4},
+                                        {"yoshida-8", 5, SHOAL_INTEGRATOR_YOSHIDA_8},
                                         {0}};
     r->element.integrator = (shoal_integrator)shoal_fields_choice(&r->fields, "integrator", integrators);
     r->element.kicks = shoal_fields_count(&r->fields, kicks_name, MOST_KICKS);
@@ -172,7 +175,7 @@ static void read_bend_field(shoal_reading *r)
         says_from_h || from_h > 0 ? h : shoal_fields_number(&r->fields, "k0", isnan(from_h) ? h : 0);
     magnet->normal[1] = shoal_reading_number(r, "k1");
     magnet->normal[2] = shoal_reading_number(r, "k2");
-    shoal_reading_integration(r, "num_multipole_kicks", SHOAL_FLOW_POLAR_4, SHOAL_INTEGRATOR_YOSHIDA);
+    shoal_reading_integration(r, "num_multipole_kicks", SHOAL_FLOW_POLAR_4, SHOAL_INTEGRATOR_YOSHIDA_6);
     read_bend_edge(r, SHOAL_ENTRY);
     read_bend_edge(r, SHOAL_EXIT);
     read_errors(r, magnet->normal[0] * r->element.length);

@@ -12,7 +12,8 @@ static void read_drift(shoal_reading *r)
 {
     static const shoal_choice exact_models[] = {
         {"adaptive", 0, false}, {"expanded", 1, false}, {"exact", 2, true}, {0}};
-    const bool is_exact = shoal_fields_choice(&r->fields, "model", exact_models) || r->all_drifts_exact;
+    const bool is_exact =
+        shoal_fields_choice(&r->fields, "model", exact_models) || r->config.all_drifts_exact;
     shoal_reading_set_length(r, shoal_reading_number(r, "length"));
     r->element.flow = is_exact ? SHOAL_FLOW_EXACT : SHOAL_FLOW_PARAXIAL;
 }

@@ -63,8 +63,4 @@ void shoal_lower_frame(const shoal_element *element, shoal_steps *steps);
 void shoal_lower_entry(shoal_alignment alignment, shoal_steps *steps);
 void shoal_lower_exit(shoal_alignment alignment, shoal_steps *steps);
 
-/* Yoshida's sixth-order scheme, solution A. */
-enum { SHOAL_YOSHIDA_KICKS = 7 };
-extern const double shoal_yoshida_weights[SHOAL_YOSHIDA_KICKS];
-
 #endif

@@ -1,15 +1,8 @@
 /* The integrators: how a body alternates flows and kicks. */
 #include "track/lower.h"
+#include "track/yoshida.h"
 
 #include <math.h>
-
-#define YOSHIDA_A 0.78451361047755996
-#define YOSHIDA_B 0.23557321335935699
-#define YOSHIDA_C (-1.1776799841788701)
-
-const double shoal_yoshida_weights[SHOAL_YOSHIDA_KICKS] = {
-    YOSHIDA_A, YOSHIDA_B, YOSHIDA_C, 1 - 2 * (YOSHIDA_A + YOSHIDA_B + YOSHIDA_C),
-    YOSHIDA_C, YOSHIDA_B, YOSHIDA_A};
 
 static bool has_field(const shoal_line *line, const shoal_element *element)
 {
@@ -34,22 +27,23 @@ static double usual_kicks(const shoal_line *line, const shoal_element *element)
 
 typedef struct {
     shoal_integrator integrator;
+    shoal_round round;
     int kicks;
 } scheme;
 
 static scheme choose_scheme(const shoal_line *line, const shoal_element *element)
 {
     const double asked = element->kicks ? element->kicks : usual_kicks(line, element);
-    const double round = element->integrator == SHOAL_INTEGRATOR_YOSHIDA ? SHOAL_YOSHIDA_KICKS : 1;
-    return (scheme){element->integrator, (int)(round * ceil(fmin(asked, SHOAL_MOST_STEPS) / round))};
+    const shoal_round round = shoal_yoshida_round(element->integrator);
+    return (scheme){element->integrator, round,
+                    round.kicks * (int)ceil(fmin(asked, SHOAL_MOST_STEPS) / round.kicks)};
 }
 
 /* 0 before the first kick and after the last. */
 static double kick_weight(scheme s, int kick)
 {
     if (kick < 0 || kick >= s.kicks) return 0;
-    if (s.integrator != SHOAL_INTEGRATOR_YOSHIDA) return 1.0 / s.kicks;
-    return shoal_yoshida_weights[kick % SHOAL_YOSHIDA_KICKS] * SHOAL_YOSHIDA_KICKS / s.kicks;
+    return s.round.weights[kick % s.round.kicks] * s.round.kicks / s.kicks;
 }
 
 static double flow_before_kick(scheme s, int kick)
@@ -84,9 +78,8 @@ static bool kicks_do_nothing(const shoal_lowering *l, const shoal_element *eleme
 /* Half of each kick's flow lies on either side of it, and a flow that does not compose must stay in two. */
 static void add_flow_before_kick(const shoal_lowering *l, const shoal_element *element, scheme s, int kick)
 {
-    const int round = s.integrator == SHOAL_INTEGRATOR_YOSHIDA ? SHOAL_YOSHIDA_KICKS : 1;
     const bool joins_rounds =
-        s.integrator != SHOAL_INTEGRATOR_TEAPOT && kick > 0 && kick < s.kicks && kick % round == 0;
+        s.integrator != SHOAL_INTEGRATOR_TEAPOT && kick > 0 && kick < s.kicks && kick % s.round.kicks == 0;
     const int pieces = joins_rounds && !shoal_lower_flow_composes(element) ? 2 : 1;
     for (int piece = 0; piece < pieces; piece++)
         shoal_lower_flow(element, flow_before_kick(s, kick) / pieces * element->body_length, l->steps);

@@ -1,5 +1,6 @@
 /* The motion between a body's kicks. */
 #include "track/lower.h"
+#include "track/yoshida.h"
 
 #include <math.h>
 
@@ -66,9 +67,10 @@ shoal_step shoal_lower_arc(double length, double k0, double angle)
 }
 
 /* Kicks by k0, of the given weights, with straight lines between them. */
-static void add_sector(const shoal_magnet *magnet, double length, const double *weights, int kicks,
-                       shoal_steps *steps)
+static void add_sector(const shoal_magnet *magnet, double length, shoal_round round, shoal_steps *steps)
 {
+    const double *weights = round.weights;
+    const int kicks = round.kicks;
     const double h = magnet->curvature;
     shoal_step step = SHOAL_STEP(SECTOR, length, h);
     for (int i = 0; i <= kicks; i++) {
@@ -85,7 +87,6 @@ static void add_sector(const shoal_magnet *magnet, double length, const double *
 void shoal_lower_flow(const shoal_element *element, double length, shoal_steps *steps)
 {
     const shoal_magnet *magnet = &element->magnet;
-    const double jump = 1 / (2 - cbrt(2)), triple_jump[] = {jump, 1 - 2 * jump, jump};
     if (length == 0) return;
     switch (shoal_lower_choose_flow(element)) {
     case SHOAL_FLOW_NONE: break;
@@ -98,10 +99,12 @@ void shoal_lower_flow(const shoal_element *element, double length, shoal_steps *
             shoal_lower_arc(length, magnet->normal[0],
                             fabs(magnet->curvature) < least_curvature ? 0 : magnet->curvature * length));
         break;
-    case SHOAL_FLOW_POLAR: add_sector(magnet, length, NULL, 0, steps); break;
-    case SHOAL_FLOW_POLAR_4: add_sector(magnet, length, triple_jump, SHOAL_LEN(triple_jump), steps); break;
+    case SHOAL_FLOW_POLAR: add_sector(magnet, length, (shoal_round){0}, steps); break;
+    case SHOAL_FLOW_POLAR_4:
+        add_sector(magnet, length, shoal_yoshida_round(SHOAL_INTEGRATOR_YOSHIDA_4), steps);
+        break;
     case SHOAL_FLOW_POLAR_6:
-        add_sector(magnet, length, shoal_yoshida_weights, SHOAL_YOSHIDA_KICKS, steps);
+        add_sector(magnet, length, shoal_yoshida_round(SHOAL_INTEGRATOR_YOSHIDA_6), steps);
         break;
     case SHOAL_FLOW_SOLENOID:
         shoal_lower_shift(magnet->solenoid_x, magnet->solenoid_y, steps);

@@ -8,7 +8,7 @@ import pytest
 from beams import track, write_line, write_particles
 from harness import assert_same_bits
 from oracle import STORED, STORED_SEEDS, assert_agrees
-from random_lattices import CURVED_MODELS, EDGE_MODELS, FAMILIES
+from random_lattices import CURVED_MODELS, EDGE_MODELS, FAMILIES, PROTON, element
 
 
 @pytest.mark.parametrize("seed", STORED_SEEDS)
@@ -26,6 +26,21 @@ def test_a_particle_does_not_depend_on_its_neighbours(family: str, tmp_path: Pat
     end = track(line, tmp_path / "run.h5", 20, *options, ranks=3)
     first_copies = np.arange(333) % len(case["particles"])
     assert_same_bits(end, {name: column[first_copies] for name, column in end.items()})
+
+
+@pytest.mark.parametrize(("order", "kicks"), [(4, 3), (6, 7), (8, 15)])
+def test_an_integrator_has_its_order(order: int, kicks: int, tmp_path: Path) -> None:
+    """Newer Xtracks write these names. The exact answer is a cosine."""
+    beam, misses = write_particles(tmp_path / "beam.csv", [1e-3, 0, 0, 0, 0, 0]), []
+    for rounds in (4, 8):
+        scheme = {"integrator": f"yoshida-{order}", "num_multipole_kicks": rounds * kicks}
+        magnet = element("Quadrupole", length=1, k1=1, model="drift-kick-drift-expanded", **scheme)
+        line = {"elements": {"magnet": magnet}, "element_names": ["magnet"], "particle_ref": PROTON}
+        end = track(
+            write_line(tmp_path / "line.json", line), tmp_path / f"{rounds}.h5", 1, "--particles", beam
+        )
+        misses.append(end["x"][0] - 1e-3 * np.cos(1))
+    assert np.log2(misses[0] / misses[1]) == pytest.approx(order, abs=0.5)
 
 
 def test_the_stored_lattices_cover_every_model() -> None:

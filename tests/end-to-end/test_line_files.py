@@ -60,6 +60,7 @@ def assert_as_plain(found: Columns, folder: Path) -> None:
         (LINE | {"elements": [OLDER_ELEMENTS[name] for name in NAMES]}, []),
         (with_elements(unused=element("Wiggler", k=math.nan)) | {"_var_manager": [["a", "b"]]}, []),
         (with_elements(magnet=element("Replica", parent_name="other"), other=ELEMENTS["magnet"]), []),
+        (with_elements(magnet=ELEMENTS["magnet"] | {"delta_taper": 1e-3}), []),
         (BARE, ["--p0c", PROTON["p0c"]]),
         (ENVIRONMENT, ["--line", "ring"]),
     ],

@@ -156,8 +156,9 @@ kernel void update(uint count, global const uint *links, global const ushort4 *p
                    global const ushort4 *observations, global ulong2 *tallies)
 {
     const size_t cell = get_global_id(0);
-    if (cell >= count || !(fitted_only ? links[cell] == SHOAL_FITTED_LEAF : is_leaf(links[cell]))) return;
+    if (cell >= count) return;
     const ulong2 tally = tallies[cell];
+    if (!(tally.x | tally.y) && (!messages || !is_leaf(links[cell]))) return;
     if (tally.x | tally.y) tallies[cell] = 0;
     const ushort4 observed = observations[cell];
     const float lengths = (float)(uint)tally.x;

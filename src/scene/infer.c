@@ -4,7 +4,7 @@
 
 enum { MESSAGE_BYTES = 4 };
 
-/* Along the side of a projected leaf, at least. */
+/* Along the side of a projected leaf on the far side of the box, roughly. */
 static const double rays_a_side = 1.5;
 
 float shoal_prior_density(const shoal_grid *grid)
@@ -105,7 +105,7 @@ shoal_status shoal_infer(shoal_inference *inference, shoal_update update, size_t
 
     const double footprint = ldexp(shoal_least_footprint(grid, &v.page->from.eye), shift);
     shoal_sheet sheet = {v.page->from,
-                         .stride = (int)fmax(1, fmin(footprint / rays_a_side,
+                         .stride = (int)fmax(1, fmin(round(footprint / rays_a_side),
                                                      fmin(v.page->pyramid.width, v.page->pyramid.height)))};
     while (!status && shoal_sheet_advance(&sheet, inference->relay))
         status = trace_sheet(inference, &v, &sheet, err);

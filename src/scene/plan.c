@@ -133,13 +133,13 @@ static void plan_fit(planner *p)
 
 static void plan_inference(planner *p)
 {
-    const float probable = 0.05F;
+    const float probable = 0.2F;
     for (int shift = infer_coarsely(p) - 1; shift >= 0; shift--) {
         reshape(p, shift, (shoal_reshaping){SHOAL_BY_PROBABILITY, .probability = probable});
         infer(p, shift);
     }
     reshape(p, 0,
-            (shoal_reshaping){SHOAL_SEEDING, .probability = probable / 2, .most_density = INFINITY,
+            (shoal_reshaping){SHOAL_SEEDING, .probability = 0.025F, .most_density = INFINITY,
                               .replaces = !p->method->continues});
 }
 

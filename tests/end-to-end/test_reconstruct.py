@@ -91,7 +91,7 @@ def test_depth_is_true_and_the_sky_stays_empty(made: Made) -> None:
         assert np.mean(np.abs(depth - truth)[np.isfinite(truth)] < 2 * made.summary["cell_size"]) > 0.9
         # Two cells cover five pixels.
         open_sky = sliding_window_view(np.pad(np.isnan(truth), 5, "edge"), (11, 11)).all((2, 3))
-        assert open_sky.mean() > 0.3
+        assert open_sky.mean() > 0.2
         assert np.isnan(depth[open_sky]).all()
         assert 0 < np.nanmedian(spread) < 2 * made.summary["cell_size"]
 

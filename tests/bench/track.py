@@ -102,11 +102,13 @@ def parse_options() -> argparse.Namespace:
 
 
 def compare(options: argparse.Namespace, folder: Path) -> None:
-    if options.device == "cpu":
-        os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     lines = {name: find_line(name, folder) for name in options.lines}
     peers = {name: [Peer(python, lines[name], options.device) for python in options.peer] for name in lines}
     versions = {peer: peer.answer() for group in peers.values() for peer in group}
+    if options.device == "cpu":
+        core = {max(os.sched_getaffinity(0))}
+        for process in [0, *(peer.process.pid for peer in versions)]:
+            os.sched_setaffinity(process, core)
     for name, line in lines.items():
         for count in options.particles:
             shoal = Shoal(line, options.device, folder)

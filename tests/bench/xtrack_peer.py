@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-os.environ["XSUITE_ALLOW_KERNEL_COMPILATION"] = "1"
+# A kernel that is built for the line can be twice as fast as the ones that Xsuite ships.
+os.environ["XSUITE_FORCE_KERNEL_COMPILATION"] = "1"
 
 
 def load(path: str, device: str, name: str | None = None) -> Any:

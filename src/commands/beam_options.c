@@ -1,6 +1,7 @@
 #include "commands/beam_options.h"
 
 #include "commands/options.h"
+#include "core/quantity.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -9,10 +10,8 @@
 /* Moves *text past a finite number and the character that must follow it. */
 static bool take_number(const char **text, char follower, double *value)
 {
-    char *end;
-    *value = strtod(*text, &end);
-    const bool found = end != *text && isfinite(*value) && *end == follower;
-    *text = end + (*end != '\0');
+    const bool found = shoal_take_real(text, value) && **text == follower;
+    *text += **text != '\0';
     return found;
 }
 

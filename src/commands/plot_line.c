@@ -2,6 +2,7 @@
 #include "commands/plot.h"
 
 #include "core/percentile.h"
+#include "core/quantity.h"
 #include "io/text_column.h"
 
 #include <stdlib.h>
@@ -12,13 +13,13 @@ static shoal_status choose_stretch(const shoal_plot_subject *subject, shoal_span
     const char *text = subject->settings->stretch;
     *axis = (shoal_axis){"s [m]", whole};
     if (!text) return SHOAL_OK;
-    char *colon, *end = NULL;
-    const double from = strtod(text, &colon),
-                 to = colon != text && *colon == ':' ? strtod(colon + 1, &end) : NAN;
-    axis->span = (shoal_span){from, to, true};
-    if (end && end != colon + 1 && !*end && shoal_is_drawable(to - from) &&
-        to - from > 1e-6 * fmax(1, fabs(to)))
+    const char *rest = text;
+    double from, to;
+    if (shoal_take_real(&rest, &from) && *rest == ':' && shoal_parse_real(rest + 1, &to) &&
+        shoal_is_drawable(to - from) && to - from > 1e-6 * fmax(1, fabs(to))) {
+        axis->span = (shoal_span){from, to, true};
         return SHOAL_OK;
+    }
     return SHOAL_FAIL(err, SHOAL_EINPUT, "--range takes FROM:TO in metres, such as 100:250; not '%s'", text);
 }
 

@@ -57,15 +57,14 @@ static shoal_status choose_line(shoal_plot_subject *s, const char *wanted, shoal
 
 static shoal_status choose_delta(shoal_plot_subject *s, const char *wanted, shoal_error *err)
 {
-    char *end;
-    const double delta = strtod(wanted, &end);
+    double delta;
+    const bool is_number = shoal_parse_real(wanted, &delta);
     if (!s->delta_values)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--delta needs a run that was made with --grid");
     shoal_error_set(err, "it has no delta '%.80s'; --delta takes one of", wanted);
     for (uint64_t i = 0; i < s->delta_count; i++) {
         s->deltas = (shoal_range){i, 1};
-        if (end != wanted && !*end && fabs(s->delta_values[i] - delta) <= 1e-9 * fabs(s->delta_values[i]))
-            return SHOAL_OK;
+        if (is_number && fabs(s->delta_values[i] - delta) <= 1e-9 * fabs(s->delta_values[i])) return SHOAL_OK;
         shoal_error_append(err, " %.12g", s->delta_values[i]);
     }
     return SHOAL_EINPUT;

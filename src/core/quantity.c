@@ -10,8 +10,7 @@
 
 static const char size_prefixes[] = "KMGTP";
 
-/* Moves *text past a finite number. */
-static bool take_number(const char **text, double *value)
+bool shoal_take_real(const char **text, double *value)
 {
     char *end;
     *value = strtod(*text, &end);
@@ -22,7 +21,7 @@ static bool take_number(const char **text, double *value)
 
 bool shoal_parse_real(const char *text, double *value)
 {
-    return take_number(&text, value) && !*text;
+    return shoal_take_real(&text, value) && !*text;
 }
 
 bool shoal_parse_count(const char *text, uint64_t *count)
@@ -48,7 +47,7 @@ bool shoal_parse_duration(const char *text, double *seconds)
     *seconds = 0;
     do {
         double value;
-        if (!take_number(&text, &value) || value < 0 || !*text) return false;
+        if (!shoal_take_real(&text, &value) || value < 0 || !*text) return false;
         const char *unit = strchr(units, tolower((unsigned char)*text++));
         if (!unit) return false;
         *seconds += value * unit_seconds[unit - units];
@@ -59,7 +58,7 @@ bool shoal_parse_duration(const char *text, double *seconds)
 bool shoal_parse_size(const char *text, uint64_t *bytes)
 {
     double value;
-    if (!take_number(&text, &value)) return false;
+    if (!shoal_take_real(&text, &value)) return false;
     const char *prefix = *text ? strchr(size_prefixes, toupper((unsigned char)*text)) : NULL;
     if (prefix) {
         value = ldexp(value, 10 * (int)(prefix - size_prefixes + 1));

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Moves *text past the number at its start. Returns false unless there is one, and it is finite. */
+bool shoal_take_real(const char **text, double *value);
+
 /* Each parser takes the whole text, and returns false if that is not of its form. */
 bool shoal_parse_real(const char *text, double *value);       /* finite: 0.1, -2e-3 */
 bool shoal_parse_count(const char *text, uint64_t *count);    /* 1000, 1e6, 2.5e3 */

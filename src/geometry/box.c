@@ -1,5 +1,7 @@
 #include "geometry/box.h"
 
+#include "core/quantity.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -9,10 +11,8 @@ shoal_status shoal_box_parse(const char *text, shoal_box *box, shoal_error *err)
     const char *next = text;
     bool is_valid = true;
     for (int i = 0; is_valid && i < 6; i++) {
-        char *end;
-        numbers[i] = strtod(next, &end);
-        is_valid = end != next && isfinite(numbers[i]);
-        next = end + strspn(end, " ");
+        is_valid = shoal_take_real(&next, &numbers[i]);
+        next += strspn(next, " ");
         is_valid = is_valid && *next++ == (i < 5 ? ',' : '\0');
     }
     if (!is_valid)

@@ -1,5 +1,4 @@
 #include "commands/export.h"
-#include "core/clock.h"
 #include "scene/scene_file.h"
 #include "scene/surface_file.h"
 
@@ -10,15 +9,7 @@ static void summarise(const shoal_call *call, const shoal_device *device, const 
         fputs("shoal: warning: the scene has no surface inside its box, so the file is empty\n", stderr);
     shoal_summary_count(summary, "points", ply->points);
     shoal_summary_count(summary, "triangles", ply->triangles);
-    shoal_summary_text(summary, "device", shoal_device_get_traits(device)->name);
-    shoal_summary_real(summary, "device_seconds", shoal_device_get_usage(device).kernel_seconds);
-    shoal_summary_real(summary, "compute_seconds", seconds);
-}
-
-/* A clock that stands still while kernels are compiled. */
-static double working_seconds(const shoal_device *device)
-{
-    return shoal_clock_seconds() - shoal_device_get_usage(device).build_seconds;
+    shoal_summary_work(summary, device, seconds);
 }
 
 static shoal_status write_surface(const shoal_call *call, const shoal_result *source, json_object *summary,
@@ -35,9 +26,9 @@ static shoal_status write_surface(const shoal_call *call, const shoal_result *so
     if (status) goto done;
     if ((status = shoal_device_open(call->team, &wish, &device, err))) goto done;
     if ((status = shoal_scene_load(device, source->path, &scene, &views, err))) goto done;
-    const double started = working_seconds(device);
+    const double started = shoal_device_working_seconds(device);
     if ((status = shoal_surface_find(&scene, &views, &surface, err))) goto done;
-    const double seconds = working_seconds(device) - started;
+    const double seconds = shoal_device_working_seconds(device) - started;
     if ((status = shoal_surface_write(&surface, call->common.run.output, !given->points, &ply, err)))
         goto done;
     if (!(status = shoal_team_agree(call->team, shoal_device_wait(device, err), err)))

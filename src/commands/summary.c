@@ -35,6 +35,13 @@ void shoal_summary_flag(json_object *summary, const char *name, bool value)
     json_object_object_add(summary, name, json_object_new_boolean(value));
 }
 
+void shoal_summary_work(json_object *summary, const shoal_device *device, double compute_seconds)
+{
+    shoal_summary_text(summary, "device", shoal_device_get_traits(device)->name);
+    shoal_summary_real(summary, "device_seconds", shoal_device_get_usage(device).kernel_seconds);
+    shoal_summary_real(summary, "compute_seconds", compute_seconds);
+}
+
 void shoal_summary_run(json_object *summary, const shoal_job *job, const shoal_run_outcome *outcome)
 {
     shoal_summary_flag(summary, "complete", outcome->step == job->steps);

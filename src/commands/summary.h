@@ -13,6 +13,8 @@ void shoal_summary_real(json_object *summary, const char *name, double value);
 /* For a figure of which people want more than four digits. */
 void shoal_summary_precise(json_object *summary, const char *name, double value);
 void shoal_summary_flag(json_object *summary, const char *name, bool value);
+/* Adds the device and the times of a short command, all of whose kernels count. */
+void shoal_summary_work(json_object *summary, const shoal_device *device, double compute_seconds);
 /* Adds the members that every long command reports. */
 void shoal_summary_run(json_object *summary, const shoal_job *job, const shoal_run_outcome *outcome);
 

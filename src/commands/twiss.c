@@ -126,9 +126,7 @@ static void summarise(const shoal_call *call, const shoal_device *device, const 
     shoal_summary_text(summary, "method", t->optics.planes == SHOAL_PLANES ? "6d" : "4d");
     for (size_t i = 0; i < t->table.figure_count; i++)
         shoal_summary_precise(summary, t->figures[i].name, t->figures[i].value);
-    shoal_summary_text(summary, "device", shoal_device_get_traits(device)->name);
-    shoal_summary_real(summary, "device_seconds", shoal_device_get_usage(device).kernel_seconds);
-    shoal_summary_real(summary, "compute_seconds", t->compute_seconds);
+    shoal_summary_work(summary, device, t->compute_seconds);
     shoal_summary_finish(call, summary);
 }
 

@@ -1,3 +1,4 @@
+#include "core/clock.h"
 #include "device/cores.h"
 #include "device/opencl.h"
 
@@ -154,4 +155,9 @@ const shoal_device_traits *shoal_device_get_traits(const shoal_device *device)
 shoal_device_usage shoal_device_get_usage(const shoal_device *device)
 {
     return device->usage;
+}
+
+double shoal_device_working_seconds(const shoal_device *device)
+{
+    return shoal_clock_seconds() - device->usage.build_seconds;
 }

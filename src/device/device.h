@@ -34,5 +34,7 @@ const shoal_team *shoal_device_team(const shoal_device *device);
 const shoal_device_binding *shoal_device_get_binding(const shoal_device *device);
 const shoal_device_traits *shoal_device_get_traits(const shoal_device *device);
 shoal_device_usage shoal_device_get_usage(const shoal_device *device);
+/* A clock that stands still while kernels are compiled. */
+double shoal_device_working_seconds(const shoal_device *device);
 
 #endif

@@ -27,13 +27,13 @@ static shoal_status run_batch(loop *l, uint64_t steps, shoal_error *err)
     const shoal_job *job = l->job;
     const shoal_team *team = shoal_device_team(job->device);
     const shoal_device_usage before = shoal_device_get_usage(job->device);
-    const double start = shoal_clock_seconds();
+    const double start = shoal_device_working_seconds(job->device);
     shoal_status status = job->advance(job->work, steps, err);
     if (status || (status = shoal_team_agree(team, shoal_device_wait(job->device, err), err))) return status;
 
     const shoal_device_usage after = shoal_device_get_usage(job->device);
     const double now = shoal_clock_seconds();
-    l->readings[COMPUTE] = now - start - (after.build_seconds - before.build_seconds);
+    l->readings[COMPUTE] = shoal_device_working_seconds(job->device) - start;
     l->readings[DEVICE] = after.kernel_seconds - before.kernel_seconds;
     l->readings[SINCE_START] = now - l->options->started_at;
     l->readings[SINCE_CHECKPOINT] = now - l->checkpointed_at;

@@ -23,7 +23,8 @@ find_package(OpenCL REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg lapacke)
+pkg_check_modules(LIBRARIES REQUIRED IMPORTED_TARGET json-c>=0.14 libxxhash>=0.8 libpng>=1.6 libjpeg lapacke
+                  yaml-0.1)
 find_file(PHILOX_HEADER Random123/philox.h REQUIRED)
 
 # The kernels, embedded.
@@ -46,7 +47,7 @@ add_custom_command(
 
 # Everything but main, so that the unit tests can link to it.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c io/*.c mpi/*.c)
-list(FILTER sources EXCLUDE REGEX "/(main|picture_tiff|plplot/[a-z]+)\\.c$")
+list(FILTER sources EXCLUDE REGEX "/(main|[a-z_]+_tiff|plplot/[a-z]+)\\.c$")
 add_library(shoal_parts STATIC ${sources} ${generated}/kernel_sources.c)
 target_include_directories(shoal_parts PUBLIC src . ${generated})
 target_compile_definitions(shoal_parts PUBLIC _GNU_SOURCE SHOAL_VERSION="${PROJECT_VERSION}")
@@ -57,7 +58,8 @@ target_link_libraries(shoal_parts PUBLIC MPI::MPI_C HDF5::HDF5 OpenCL::OpenCL ZL
                                          PkgConfig::LIBRARIES m)
 if(SHOAL_TIFF)
     pkg_check_modules(TIFF REQUIRED IMPORTED_TARGET libtiff-4>=4.5)
-    target_sources(shoal_parts PRIVATE io/picture_tiff.c)
+    file(GLOB tiff_sources CONFIGURE_DEPENDS io/*_tiff.c)
+    target_sources(shoal_parts PRIVATE ${tiff_sources})
     target_compile_definitions(shoal_parts PUBLIC SHOAL_TIFF)
     target_link_libraries(shoal_parts PUBLIC PkgConfig::TIFF)
 endif()

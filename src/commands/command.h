@@ -38,8 +38,9 @@ typedef struct {
 } shoal_command;
 
 extern const shoal_command shoal_devices_command, shoal_track_command, shoal_twiss_command,
-    shoal_reconstruct_command, shoal_render_command, shoal_info_command, shoal_export_command,
-    shoal_plot_command;
+    shoal_reconstruct_command, shoal_render_command, shoal_localize_command, shoal_image_command,
+    shoal_array_command, shoal_animate_command, shoal_distance_command, shoal_info_command,
+    shoal_export_command, shoal_plot_command;
 
 /* Collective. Parses argv, whose first word is the command's name, and runs the command or prints its help.
  */

@@ -6,8 +6,10 @@
 #include <string.h>
 
 static const shoal_command *const commands[] = {
-    &shoal_track_command, &shoal_twiss_command,  &shoal_reconstruct_command, &shoal_render_command,
-    &shoal_info_command,  &shoal_export_command, &shoal_plot_command,        &shoal_devices_command};
+    &shoal_track_command,    &shoal_twiss_command, &shoal_reconstruct_command, &shoal_render_command,
+    &shoal_localize_command, &shoal_image_command, &shoal_array_command,       &shoal_animate_command,
+    &shoal_distance_command, &shoal_info_command,  &shoal_export_command,      &shoal_plot_command,
+    &shoal_devices_command};
 
 static const shoal_command *find_command(const char *name)
 {
@@ -21,7 +23,7 @@ static void print_overview(void)
     puts("Usage: [mpirun -n RANKS | srun] shoal COMMAND ...\n\nCommands:");
     for (size_t i = 0; i < SHOAL_LEN(commands); i++) {
         const char *summary = commands[i]->summary;
-        printf("  %-10s %.*s\n", commands[i]->name, (int)strcspn(summary, "\n"), summary);
+        printf("  %-12s %.*s\n", commands[i]->name, (int)strcspn(summary, "\n"), summary);
     }
     printf("\n'shoal COMMAND --help' lists a command's options. Exit codes: 0 done; 1 a device or a write\n"
            "failed; 2 bad usage or input; 75 stopped at a checkpoint, so run it again.\n\nExample:\n  %s\n",

@@ -1,7 +1,5 @@
 #include "commands/plot.h"
 
-#include "io/optics_file.h"
-
 #include <string.h>
 
 static const shoal_plot_settings defaults;
@@ -18,26 +16,8 @@ static const shoal_option options[] = {
     {"title", "TEXT", SHOAL_OPTION_TEXT, AT(title), "in place of the kind's own"},
     {0}};
 
-enum { BY_LINE = 1, BY_DELTA = 2, BY_MONITOR = 4, BY_RANGE = 8 };
-
-typedef struct {
-    const char *name, *title;
-    shoal_plot_maker *make;
-    unsigned choices;
-    const shoal_field *column; /* a run that has it has this kind of picture */
-} plot_kind;
-
 /* The default is the first that goes with the options given and whose column has rows. */
-static const plot_kind kinds[] = {
-    {"optics", "Optics", shoal_plot_optics, BY_RANGE, shoal_optics_fields},
-    {"frequency-map", "Frequency map", shoal_plot_frequency_map, BY_LINE | BY_DELTA, shoal_tune_fields},
-    {"aperture", "Dynamic aperture", shoal_plot_aperture, BY_LINE | BY_DELTA, shoal_ray_fields},
-    {"emittance", "Emittance", shoal_plot_emittance, BY_LINE | BY_MONITOR, shoal_moment_fields},
-    {"losses", "Loss map", shoal_plot_losses, BY_LINE | BY_RANGE, shoal_loss_fields},
-    {"phase-space", "Phase space", shoal_plot_phase_space, BY_LINE | BY_DELTA | BY_MONITOR,
-     shoal_particle_fields},
-    {"survival", "Survival", shoal_plot_survival, BY_LINE | BY_DELTA, shoal_particle_fields},
-};
+static const shoal_plot_kind *const families[] = {shoal_track_plots, shoal_localize_plots, shoal_image_plots};
 
 /* Gives SHOAL_NOT_GIVEN if the run lacks the column. */
 static shoal_status count_rows(const shoal_result *source, const shoal_field *field, uint64_t *rows,
@@ -56,32 +36,34 @@ static shoal_status count_rows(const shoal_result *source, const shoal_field *fi
 }
 
 /* An option that was given and that means nothing to this kind, or NULL. */
-static const char *find_idle_option(const plot_kind *kind, const shoal_plot_settings *given)
+static const char *find_idle_option(const shoal_plot_kind *kind, const shoal_plot_settings *given)
 {
-    return given->line && !(kind->choices & BY_LINE)         ? "line"
-           : given->delta && !(kind->choices & BY_DELTA)     ? "delta"
-           : given->monitor && !(kind->choices & BY_MONITOR) ? "monitor"
-           : given->stretch && !(kind->choices & BY_RANGE)   ? "range"
-                                                             : NULL;
+    return given->line && !(kind->choices & SHOAL_BY_LINE)         ? "line"
+           : given->delta && !(kind->choices & SHOAL_BY_DELTA)     ? "delta"
+           : given->monitor && !(kind->choices & SHOAL_BY_MONITOR) ? "monitor"
+           : given->stretch && !(kind->choices & SHOAL_BY_RANGE)   ? "range"
+                                                                   : NULL;
 }
 
 static shoal_status choose_kind(const shoal_result *source, const shoal_plot_settings *given,
-                                const plot_kind **chosen, shoal_error *err)
+                                const shoal_plot_kind **chosen, shoal_error *err)
 {
     const char *name = given->kind;
     shoal_error offered = {""};
     *chosen = NULL;
-    for (const plot_kind *kind = kinds; kind < kinds + SHOAL_LEN(kinds); kind++) {
-        uint64_t rows;
-        const shoal_status status = count_rows(source, kind->column, &rows, err);
-        if (status) return status;
-        if (rows == SHOAL_NOT_GIVEN) continue;
-        shoal_error_append(&offered, " %s", kind->name);
-        if (name && strcasecmp(name, kind->name) != 0) continue;
-        const bool suits = !find_idle_option(kind, given);
-        if (suits || !*chosen) *chosen = kind;
-        if (name || (suits && rows > 0)) break;
-    }
+    bool is_settled = false;
+    for (size_t i = 0; i < SHOAL_LEN(families); i++)
+        for (const shoal_plot_kind *kind = families[i]; kind->name && !is_settled; kind++) {
+            uint64_t rows;
+            const shoal_status status = count_rows(source, kind->column, &rows, err);
+            if (status) return status;
+            if (rows == SHOAL_NOT_GIVEN) continue;
+            shoal_error_append(&offered, " %s", kind->name);
+            if (name && strcasecmp(name, kind->name) != 0) continue;
+            const bool suits = !find_idle_option(kind, given);
+            if (suits || !*chosen) *chosen = kind;
+            is_settled = name || (suits && rows > 0);
+        }
     const char *idle = *chosen ? find_idle_option(*chosen, given) : NULL;
     if (idle) return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s does not go with --kind %s", idle, (*chosen)->name);
     if (*chosen) return SHOAL_OK;
@@ -97,7 +79,7 @@ static shoal_status draw(const shoal_call *call, const shoal_result *source, jso
 {
     enum { LONGEST_TITLE = 80 };
     const shoal_plot_settings *given = call->settings;
-    const plot_kind *kind;
+    const shoal_plot_kind *kind;
     shoal_plot_subject subject = {0};
     shoal_figure figure = {.columns = 1};
     shoal_status status = choose_kind(source, given, &kind, err);

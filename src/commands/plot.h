@@ -53,4 +53,17 @@ typedef shoal_status shoal_plot_maker(shoal_plot_subject *subject, shoal_figure 
 shoal_plot_maker shoal_plot_survival, shoal_plot_phase_space, shoal_plot_aperture, shoal_plot_frequency_map,
     shoal_plot_losses, shoal_plot_optics, shoal_plot_emittance;
 
+/* The options that mean something to a kind of picture. */
+enum { SHOAL_BY_LINE = 1, SHOAL_BY_DELTA = 2, SHOAL_BY_MONITOR = 4, SHOAL_BY_RANGE = 8 };
+
+typedef struct {
+    const char *name, *title;
+    shoal_plot_maker *make;
+    unsigned choices;
+    const shoal_field *column; /* a run that has it has this kind of picture */
+} shoal_plot_kind;
+
+/* Each ends with a kind that has no name. */
+extern const shoal_plot_kind shoal_track_plots[], shoal_localize_plots[], shoal_image_plots[];
+
 #endif

@@ -1,0 +1,3 @@
+#include "commands/plot.h"
+
+const shoal_plot_kind shoal_localize_plots[] = {{0}};

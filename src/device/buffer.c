@@ -6,6 +6,8 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 shoal_status shoal_buffer_check_room(const shoal_device *device, double total, double largest,
                                      const char *what, shoal_error *err)
@@ -27,40 +29,81 @@ shoal_status shoal_buffer_check_room(const shoal_device *device, double total, d
     return SHOAL_OK;
 }
 
-shoal_status shoal_buffer_create(shoal_device *device, uint64_t size, const void *contents,
-                                 shoal_buffer **out, shoal_error *err)
+/* A CPU works in the mirror itself. */
+static shoal_status allocate(shoal_device *device, uint64_t size, bool has_mirror, shoal_buffer **out,
+                             shoal_error *err)
 {
+    enum { HUGE_PAGE = 1 << 21 };
     /* OpenCL has no empty buffers, and fills go by whole words. */
     const uint64_t padded = sizeof(uint64_t) * shoal_max(1, shoal_divide_up(size, sizeof(uint64_t)));
     *out = NULL;
-    shoal_status status = shoal_buffer_check_room(device, (double)padded, (double)padded, "the buffers", err);
+    const shoal_status status =
+        shoal_buffer_check_room(device, (double)padded, (double)padded, "the buffers", err);
     if (status) return status;
-    shoal_buffer *buffer = malloc(sizeof *buffer);
+    shoal_buffer *buffer = *out = malloc(sizeof *buffer);
     if (!buffer) return SHOAL_NO_MEMORY(err, "a buffer");
-
-    cl_int code;
-    *buffer = (shoal_buffer){device, clCreateBuffer(device->context, 0, padded, NULL, &code), padded};
+    *buffer = (shoal_buffer){device, .size = padded};
     device->bytes_in_use += padded;
     device->usage.peak_bytes = shoal_max(device->usage.peak_bytes, device->bytes_in_use);
-    if ((status = shoal_opencl_check(device, code, "allocate a buffer", err))) goto done;
+
+    const bool is_gpu = shoal_device_get_traits(device)->is_gpu;
+    if (has_mirror && !is_gpu) {
+        if (posix_memalign(&buffer->mirror, padded < HUGE_PAGE ? (size_t)getpagesize() : HUGE_PAGE, padded))
+            return SHOAL_NO_MEMORY(err, "a buffer");
+        madvise(buffer->mirror, padded, MADV_HUGEPAGE);
+    }
+    cl_int code;
+    buffer->memory = clCreateBuffer(device->context, buffer->mirror ? CL_MEM_USE_HOST_PTR : 0, padded,
+                                    buffer->mirror, &code);
+    if (code == CL_SUCCESS && has_mirror && is_gpu)
+        buffer->pinned = clCreateBuffer(device->context, CL_MEM_ALLOC_HOST_PTR, padded, NULL, &code);
+    if (buffer->pinned)
+        buffer->mirror = clEnqueueMapBuffer(device->queue, buffer->pinned, CL_TRUE,
+                                            CL_MAP_READ | CL_MAP_WRITE, 0, padded, 0, NULL, NULL, &code);
+    return shoal_opencl_check(device, code, "allocate a buffer", err);
+}
+
+shoal_status shoal_buffer_create(shoal_device *device, uint64_t size, const void *contents,
+                                 shoal_buffer **out, shoal_error *err)
+{
+    shoal_status status = allocate(device, size, false, out, err);
     /* Drivers allocate lazily: touching the memory makes a shortage show now rather than mid-run. */
-    status = contents ? shoal_buffer_write(buffer, 0, size, contents, err)
-                      : shoal_buffer_fill(buffer, 0, padded, 0, err);
-    if (status) goto done;
-    *out = buffer;
-    buffer = NULL;
-done:
-    shoal_buffer_free(&buffer);
+    if (!status)
+        status = contents ? shoal_buffer_write(*out, 0, size, contents, err)
+                          : shoal_buffer_fill(*out, 0, (*out)->size, 0, err);
+    if (status) shoal_buffer_free(out);
     return status;
 }
 
-void shoal_buffer_free(shoal_buffer **buffer)
+shoal_status shoal_buffer_create_mirrored(shoal_device *device, uint64_t size, shoal_buffer **out,
+                                          shoal_error *err)
 {
-    if (!*buffer) return;
-    if ((*buffer)->memory) clReleaseMemObject((*buffer)->memory);
-    (*buffer)->device->bytes_in_use -= (*buffer)->size;
-    free(*buffer);
-    *buffer = NULL;
+    const shoal_status status = allocate(device, size, true, out, err);
+    if (status) shoal_buffer_free(out);
+    return status;
+}
+
+void *shoal_buffer_mirror(const shoal_buffer *buffer)
+{
+    return buffer->mirror;
+}
+
+void shoal_buffer_free(shoal_buffer **handle)
+{
+    shoal_buffer *buffer = *handle;
+    if (!buffer) return;
+    if (buffer->pinned) {
+        if (buffer->mirror)
+            clEnqueueUnmapMemObject(buffer->device->queue, buffer->pinned, buffer->mirror, 0, NULL, NULL);
+        clReleaseMemObject(buffer->pinned);
+    } else if (buffer->mirror) {
+        clFinish(buffer->device->queue); /* a kernel may still be working in it */
+        free(buffer->mirror);
+    }
+    if (buffer->memory) clReleaseMemObject(buffer->memory);
+    buffer->device->bytes_in_use -= buffer->size;
+    free(buffer);
+    *handle = NULL;
 }
 
 shoal_status shoal_buffers_create(shoal_device *device, const shoal_buffer_wish *wishes, size_t count,

@@ -14,8 +14,14 @@ shoal_status shoal_buffer_check_room(const shoal_device *device, double total, d
 /* Holds a copy of contents, or zeros if that is NULL. The caller frees it. */
 shoal_status shoal_buffer_create(shoal_device *device, uint64_t size, const void *contents,
                                  shoal_buffer **out, shoal_error *err);
+/* The same, with undefined contents and a mirror: host memory of the same size, through which to write and
+ * read it fastest. For a GPU that is pinned. For a CPU it is the buffer itself, so a write or a read from
+ * offset 0 copies nothing, and the host must leave the mirror alone while a kernel may use the buffer. */
+shoal_status shoal_buffer_create_mirrored(shoal_device *device, uint64_t size, shoal_buffer **out,
+                                          shoal_error *err);
+void *shoal_buffer_mirror(const shoal_buffer *buffer);
 /* Accepts a NULL handle and leaves one behind. */
-void shoal_buffer_free(shoal_buffer **buffer);
+void shoal_buffer_free(shoal_buffer **handle);
 
 typedef struct {
     shoal_buffer **handle;

@@ -142,6 +142,11 @@ const shoal_team *shoal_device_team(const shoal_device *device)
     return device->team;
 }
 
+void shoal_device_join(shoal_device *device, const shoal_team *team)
+{
+    device->team = team;
+}
+
 const shoal_device_binding *shoal_device_get_binding(const shoal_device *device)
 {
     return &device->binding;

@@ -31,6 +31,8 @@ void shoal_device_close(shoal_device **device);
 shoal_status shoal_device_wait(shoal_device *device, shoal_error *err);
 
 const shoal_team *shoal_device_team(const shoal_device *device);
+/* Local. From now on, what is Collective on this device is so over another team, which it borrows. */
+void shoal_device_join(shoal_device *device, const shoal_team *team);
 const shoal_device_binding *shoal_device_get_binding(const shoal_device *device);
 const shoal_device_traits *shoal_device_get_traits(const shoal_device *device);
 shoal_device_usage shoal_device_get_usage(const shoal_device *device);

@@ -26,6 +26,8 @@ struct shoal_buffer {
     shoal_device *device;
     cl_mem memory;
     uint64_t size;
+    void *mirror;
+    cl_mem pinned; /* holds the mirror, for a GPU */
 };
 
 /* Lists the devices of every platform; ids has room for SHOAL_MOST_DEVICES. */

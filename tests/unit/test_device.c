@@ -60,6 +60,25 @@ static void programs_are_built_once_and_launches_are_checked(void **device)
     assert_non_null(strstr(err.message, "CL_INVALID_KERNEL_ARGS"));
 }
 
+static void a_mirror_carries_data_both_ways(void **device)
+{
+    static const shoal_source source = {"twice.cl",
+                                        "kernel void k(global int *a) { a[get_global_id(0)] *= 2; }"};
+    enum { COUNT = 1024 };
+    shoal_error err;
+    shoal_program *program;
+    shoal_buffer *buffer;
+    OK(shoal_program_get(*device, (shoal_recipe){&source}, &program, &err));
+    OK(shoal_buffer_create_mirrored(*device, COUNT * sizeof(int32_t), &buffer, &err));
+    int32_t *mirror = shoal_buffer_mirror(buffer);
+    for (int32_t i = 0; i < COUNT; i++) mirror[i] = i;
+    OK(shoal_buffer_write(buffer, 0, COUNT * sizeof *mirror, mirror, &err));
+    OK(SHOAL_LAUNCH(program, "k", COUNT, &err, SHOAL_BUFFER(buffer)));
+    OK(shoal_buffer_read(buffer, 0, COUNT * sizeof *mirror, mirror, &err));
+    for (int32_t i = 0; i < COUNT; i++) assert_int_equal(mirror[i], 2 * i);
+    shoal_buffer_free(&buffer);
+}
+
 int main(void)
 {
     shoal_team team;
@@ -69,6 +88,7 @@ int main(void)
     if (shoal_device_open(&team, &(shoal_device_wish){0}, &device, &err)) shoal_team_abort(&team, &err);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(compaction_keeps_order_at_every_depth_of_the_scan, device),
+        cmocka_unit_test_prestate(a_mirror_carries_data_both_ways, device),
         cmocka_unit_test_prestate(a_failed_build_shows_its_log, device),
         cmocka_unit_test_prestate(programs_are_built_once_and_launches_are_checked, device)};
     const int failures = cmocka_run_group_tests(tests, NULL, NULL);

@@ -87,6 +87,7 @@ void shoal_figure_free(shoal_figure *figure)
     for (shoal_panel *panel = figure->panels; panel < figure->panels + SHOAL_MOST_PANELS; panel++) {
         for (size_t i = 0; i < panel->layer_count; i++) shoal_vector_free(&panel->layers[i].points);
         free(panel->layers);
+        free(panel->raster.samples);
     }
     *figure = (shoal_figure){0};
 }

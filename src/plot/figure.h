@@ -1,4 +1,5 @@
-/* A picture as plain data: panels with axes, and in them layers of curves, dots, bars or tiles. All Local. */
+/* A picture as plain data: panels with axes, and in them layers of curves, dots, bars or tiles, perhaps
+ * over a raster. All Local. */
 #ifndef SHOAL_FIGURE_H
 #define SHOAL_FIGURE_H
 
@@ -43,6 +44,7 @@ typedef struct {
     const char *label; /* name and unit */
     shoal_span span;   /* if it is not set, the layers decide */
     bool is_log, is_count;
+    bool is_reversed; /* as the rows of a picture are */
 } shoal_axis;
 
 typedef struct {
@@ -74,6 +76,22 @@ typedef struct {
 void shoal_layer_follow(shoal_layer *layer, double x, double y);
 void shoal_layer_add(shoal_layer *layer, double x, double y, double value);
 
+/* Bytes of grey, or of red, green and blue, row by row. The first pixel's outer corner lies at corner, and
+ * each column and each row moves on by a step, so it may be turned or flipped. */
+typedef struct {
+    size_t width, height, channels;
+    unsigned char *samples; /* the figure frees them; NULL for no raster */
+    shoal_point corner, column_step, row_step;
+} shoal_raster;
+
+/* The place of a pixel's outer corner. */
+static inline shoal_point shoal_raster_place(const shoal_raster *raster, size_t column, size_t row)
+{
+    return (shoal_point){
+        raster->corner.x + (double)column * raster->column_step.x + (double)row * raster->row_step.x,
+        raster->corner.y + (double)column * raster->column_step.y + (double)row * raster->row_step.y};
+}
+
 /* A name above a point. One that would share a stretch of x with an earlier one is left out. */
 typedef struct {
     double x, y;
@@ -86,6 +104,8 @@ typedef struct {
     shoal_axis x, y, scale; /* the scale is that of the colour bar */
     const char *remark;     /* across the middle, to say why there is nothing to see */
     bool is_square;
+    bool is_to_scale;    /* a unit is as long on either axis */
+    shoal_raster raster; /* under the layers */
     shoal_layer *layers;
     size_t layer_count, note_count;
     shoal_note notes[SHOAL_MOST_NOTES];

@@ -47,10 +47,16 @@ static shoal_status settle_panel(shoal_panel *panel, shoal_error *err)
             if (layer->colour == SHOAL_BY_VALUE) shoal_span_include(&values, points[i].value);
         }
     }
+    for (size_t i = 0; panel->raster.samples && i < 4; i++) {
+        const shoal_raster *raster = &panel->raster;
+        const shoal_point corner = shoal_raster_place(raster, i % 2 * raster->width, i / 2 * raster->height);
+        shoal_span_include(&x, corner.x);
+        shoal_span_include(&y, corner.y);
+    }
     if (!x.is_set && !panel->remark) panel->remark = "nothing to show";
     if (!values.is_set) panel->scale.label = NULL;
-    settle_axis(&panel->x, x, true);
-    settle_axis(&panel->y, y, true);
+    settle_axis(&panel->x, x, !panel->raster.samples);
+    settle_axis(&panel->y, y, !panel->raster.samples);
     settle_axis(&panel->scale, values, false);
     return SHOAL_OK;
 }

@@ -32,10 +32,15 @@ double shoal_canvas_warp(const shoal_axis *axis, double value)
     return axis->is_log ? log10(fmax(value, axis->span.low / 10)) : value;
 }
 
+static double end_of(const shoal_axis *axis, bool is_far)
+{
+    return shoal_canvas_warp(axis, is_far != axis->is_reversed ? axis->span.high : axis->span.low);
+}
+
 double shoal_canvas_share_of(const shoal_axis *axis, double value)
 {
-    const double low = shoal_canvas_warp(axis, axis->span.low);
-    return (shoal_canvas_warp(axis, value) - low) / (shoal_canvas_warp(axis, axis->span.high) - low);
+    return (shoal_canvas_warp(axis, value) - end_of(axis, false)) /
+           (end_of(axis, true) - end_of(axis, false));
 }
 
 void shoal_canvas_enter(const canvas *c, frame box, frame window)
@@ -52,9 +57,7 @@ void shoal_canvas_enter_page(const canvas *c)
 
 void shoal_canvas_enter_axes(const canvas *c, frame box, const shoal_axis *x, const shoal_axis *y)
 {
-    shoal_canvas_enter(c, box,
-                       (frame){shoal_canvas_warp(x, x->span.low), shoal_canvas_warp(x, x->span.high),
-                               shoal_canvas_warp(y, y->span.low), shoal_canvas_warp(y, y->span.high)});
+    shoal_canvas_enter(c, box, (frame){end_of(x, false), end_of(x, true), end_of(y, false), end_of(y, true)});
 }
 
 void shoal_canvas_put_text(double x, double y, bool is_upright, double anchor, const char *text)

@@ -42,6 +42,7 @@ double shoal_canvas_measure_ticks(const shoal_axis *axis, double pixels);
 void shoal_canvas_draw_box(frame box, const shoal_axis *x, const char *x_parts, const shoal_axis *y,
                            const char *y_parts);
 void shoal_canvas_draw_colour_bar(const canvas *c);
+void shoal_canvas_draw_raster(const canvas *c);
 /* Very many shapes go into an SVG file as an image, in which tiles also meet without seams. */
 void shoal_canvas_draw_layers(const canvas *c);
 

@@ -48,6 +48,7 @@ static void draw_panel(const canvas *c)
     plwidth(1);
     plcol0(FAINT);
     shoal_canvas_draw_box(c->box, &panel->x, "g", &panel->y, "g");
+    if (panel->raster.samples) shoal_canvas_draw_raster(c);
     shoal_canvas_draw_layers(c);
     plwidth(1);
     plcol0(INK);
@@ -89,6 +90,20 @@ static void put_heading(const canvas *c, double depth, double size, const char *
     shoal_canvas_put_text(LEFT, c->height - depth, false, 0, text);
 }
 
+/* Width over height, or 0 for a panel that takes any shape. */
+static double shape_of(const shoal_panel *panel)
+{
+    const shoal_span x = panel->x.span, y = panel->y.span;
+    return panel->is_to_scale ? (x.high - x.low) / (y.high - y.low) : panel->is_square;
+}
+
+/* Cuts the box down, from the right or from below, to a shape of this width over height. */
+static void trim_box(frame *box, double aspect)
+{
+    box->right = fmin(box->right, box->left + (box->top - box->bottom) * aspect);
+    box->bottom = box->top - (box->right - box->left) / aspect;
+}
+
 static void draw_page(const shoal_figure *figure, canvas *c, size_t rows)
 {
     const double width = c->width / (double)figure->columns, height = (c->height - HEADER) / (double)rows,
@@ -106,8 +121,7 @@ static void draw_page(const shoal_figure *figure, canvas *c, size_t rows)
         const double left = (double)column * width, top = c->height - HEADER - (double)row * height;
         c->box = (frame){left + LEFT, left + width - margin, top - height + BELOW, top - ABOVE};
         c->panel = &figure->panels[i];
-        if (c->panel->is_square) c->box.right = fmin(c->box.right, c->box.left + c->box.top - c->box.bottom);
-        if (c->panel->is_square) c->box.bottom = c->box.top - (c->box.right - c->box.left);
+        if (shape_of(c->panel) > 0) trim_box(&c->box, shape_of(c->panel));
         draw_panel(c);
     }
 }
@@ -128,7 +142,8 @@ shoal_status shoal_figure_draw(const shoal_figure *figure, bool as_svg, char **b
 {
     const char *device = as_svg ? "svgcairo" : "pngcairo";
     const size_t rows = shoal_divide_up(figure->panel_count, figure->columns);
-    const bool is_square = figure->panel_count == 1 && figure->panels[0].is_square;
+    const double shape = figure->panel_count == 1 ? shape_of(figure->panels) : 0;
+    const bool is_square = shape > 0 && shape < 1.3;
     canvas c = {is_square ? 1100 + measure_right_margin(figure) : 1600,
                 rows > 1 || is_square ? 1200
                 : figure->columns > 1 ? 740

@@ -48,6 +48,11 @@ void shoal_team_finish(shoal_team *team)
     MPI_Finalize();
 }
 
+shoal_team shoal_team_alone(void)
+{
+    return (shoal_team){MPI_COMM_SELF, MPI_COMM_SELF, .size = 1, .node_size = 1};
+}
+
 void shoal_team_abort(const shoal_team *team, const shoal_error *err)
 {
     fprintf(stderr, "shoal: %s\n", err->message);

@@ -18,6 +18,8 @@ typedef struct {
 /* Once a process, before any thread starts. Works with or without a launcher. */
 void shoal_team_start(shoal_team *team);
 void shoal_team_finish(shoal_team *team);
+/* Local. A team of this rank alone, for work that ranks do each by itself. It needs no finishing. */
+shoal_team shoal_team_alone(void);
 /* Local. Prints err and ends every rank: for a failure after which the others may be stuck in a library. */
 _Noreturn void shoal_team_abort(const shoal_team *team, const shoal_error *err);
 

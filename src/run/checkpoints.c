@@ -110,7 +110,7 @@ static shoal_status resume_history(const shoal_checkpoints *checkpoints, const c
     return shoal_history_resume(checkpoints->job->history, is_result ? best->path.text : NULL, step, err);
 }
 
-static void describe_job(const shoal_job *job, const shoal_run_options *options, shoal_record *record)
+void shoal_job_describe(const shoal_job *job, const shoal_run_options *options, shoal_record *record)
 {
     const shoal_team *team = shoal_device_team(job->device);
     *record = (shoal_record){.steps = job->steps,
@@ -131,7 +131,7 @@ shoal_status shoal_checkpoints_claim(const shoal_job *job, const shoal_run_optio
     const shoal_team *team = shoal_device_team(job->device);
     *checkpoints = (shoal_checkpoints){job, team, shoal_path_follow(options->output),
                                        shoal_partial_folder(options->output), .lock = -1};
-    describe_job(job, options, &checkpoints->record);
+    shoal_job_describe(job, options, &checkpoints->record);
     if (job->history) {
         job->history->team = team;
         job->history->folder = checkpoints->folder.text;
@@ -153,7 +153,8 @@ shoal_status shoal_checkpoints_open(const shoal_job *job, const shoal_run_option
 
     /* --force computes a result afresh, but keeps the job's own checkpoints, so that it can be requeued. */
     candidate best = {.verdict = DAMAGED};
-    if (shoal_team_any(team, shoal_file_exists(checkpoints->output.text)) && !options->force) {
+    if (shoal_team_any(team, shoal_file_exists(checkpoints->output.text)) && !options->force &&
+        !job->publish) {
         inspect(checkpoints, checkpoints->output, &best);
         if (best.verdict != SOUND) return refuse(&best, err);
         checkpoints->output_is_current = best.step == job->steps && best.steps == job->steps;
@@ -203,11 +204,13 @@ shoal_status shoal_checkpoints_save(shoal_checkpoints *checkpoints, uint64_t ste
 
 shoal_status shoal_checkpoints_finish(shoal_checkpoints *checkpoints, shoal_error *err)
 {
-    const shoal_status status =
-        checkpoints->output_is_current
-            ? SHOAL_OK
-            : write_state(checkpoints, checkpoints->job->steps,
-                          (shoal_contents){save_with_history, checkpoints}, checkpoints->output.text, err);
+    const shoal_job *job = checkpoints->job;
+    shoal_status status = SHOAL_OK;
+    if (job->publish)
+        status = job->publish(job->work, err);
+    else if (!checkpoints->output_is_current)
+        status = write_state(checkpoints, job->steps, (shoal_contents){save_with_history, checkpoints},
+                             checkpoints->output.text, err);
     if (!status && checkpoints->team->rank == 0)
         shoal_partial_drop_states(checkpoints->folder.text, every_step);
     return status;

@@ -22,8 +22,12 @@ typedef struct {
     /* Local. A few words for the progress line. */
     void (*describe)(const void *work, char *text, size_t size);
     /* Local, and NULL unless advance can return SHOAL_STOPPED, with a message, for a step that it has no room
-     * for. The state is then that after this many steps. */
+     * for, or the job may overshoot. The state is then that after this many steps. */
     uint64_t (*steps_done)(const void *work);
+    bool may_overshoot; /* advance takes at least the steps asked for, and goes on to a place that suits it */
+    /* Collective, and NULL if the output is the last state. Otherwise it puts the output in place, and the
+     * command sees to it that nothing is replaced without --force. */
+    shoal_status (*publish)(void *work, shoal_error *err);
     shoal_history *history; /* NULL if it keeps none */
 } shoal_job;
 
@@ -34,5 +38,8 @@ typedef struct {
     double checkpoint_every, max_time; /* in seconds */
     double started_at;                 /* the process, by shoal_clock_seconds */
 } shoal_run_options;
+
+/* Collective. The record that the job's files carry, at step 0. */
+void shoal_job_describe(const shoal_job *job, const shoal_run_options *options, shoal_record *record);
 
 #endif

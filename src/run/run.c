@@ -95,6 +95,7 @@ static shoal_status take_steps(loop *l, shoal_run_outcome *outcome, shoal_error 
         if (status == SHOAL_STOPPED) return stop_short(l, outcome, err);
         if (status) return status;
         if (outcome->step == outcome->resumed_from) outcome->first_step_seconds = l->readings[SINCE_START];
+        if (job->may_overshoot) batch = job->steps_done(job->work) - outcome->step;
         outcome->step += batch;
         outcome->compute_seconds += l->readings[COMPUTE];
         outcome->device_seconds += l->readings[DEVICE];

@@ -2,12 +2,16 @@
 
 #include <ctype.h>
 #include <endian.h>
-#include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAGIC "\x93NUMPY"
 
 enum { LONGEST_HEADER = 16384 };
+
+static const char own_order = BYTE_ORDER == LITTLE_ENDIAN ? '<' : '>';
 
 /* The header is a Python dictionary. Returns what follows a quoted key and its colon, or "". */
 static const char *find_value(const char *header, const char *key)
@@ -16,89 +20,56 @@ static const char *find_value(const char *header, const char *key)
     return found ? found + strlen(key) + strspn(found + strlen(key), "'\": ") : "";
 }
 
-static shoal_status parse_header(const char *header, shoal_npy *npy, shoal_error *err)
+static shoal_status parse_header(const char *header, shoal_raw_array *raw, shoal_error *err)
 {
-    const char *type = find_value(header, "descr"), *shape = find_value(header, "shape");
-    if ((*type != '<' && *type != '>') || type[1] != 'f' || (type[2] != '4' && type[2] != '8'))
+    const char *type = find_value(header, "descr"), *lengths = find_value(header, "shape");
+    shoal_shape *shape = &raw->shape;
+    if (!*type || !strchr("<>|=", *type) || !type[1] ||
+        !shoal_type_find((char)(type[1] == 'b' ? 'u' : type[1]), strtoul(type + 2, NULL, 10), &shape->type))
         return SHOAL_FAIL(err, SHOAL_EINPUT,
-                          "its values are not plain float32 or float64; save array.astype(float)");
-    npy->is_big_endian = *type == '>';
-    npy->item_size = (size_t)(type[2] - '0');
-    npy->is_fortran_order = *find_value(header, "fortran_order") == 'T';
+                          "its values are not integers, float32, float64, complex64 or complex128; "
+                          "save array.astype(float)");
+    raw->is_swapped = (*type == '<' || *type == '>') && *type != own_order;
+    raw->is_fortran_order = *find_value(header, "fortran_order") == 'T';
 
-    const bool is_tuple = *shape == '(';
-    for (shape += is_tuple; isdigit((unsigned char)*shape) && npy->axes < SHOAL_NPY_MOST_AXES;) {
+    const bool is_tuple = *lengths == '(';
+    shape->axes = 0;
+    for (lengths += is_tuple; isdigit((unsigned char)*lengths) && shape->axes < SHOAL_MOST_AXES;) {
         char *end;
-        npy->shape[npy->axes++] = strtoull(shape, &end, 10);
-        shape = end + strspn(end, "L, ");
+        shape->lengths[shape->axes++] = strtoull(lengths, &end, 10);
+        lengths = end + strspn(end, "L, ");
     }
-    if (is_tuple && *shape == ')') return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "its header has no shape of at most %d axes", SHOAL_NPY_MOST_AXES);
+    if (is_tuple && *lengths == ')') return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "its header has no shape of at most %d axes", SHOAL_MOST_AXES);
 }
 
-static shoal_status read_header(shoal_npy *npy, shoal_error *err)
+shoal_status shoal_npy_read_header(shoal_raw_array *raw, shoal_error *err)
 {
-    unsigned char start[8];
+    char start[8], header[LONGEST_HEADER + 1] = "";
     uint32_t length = 0;
-    char header[LONGEST_HEADER + 1] = "";
-    if (fread(start, sizeof start, 1, npy->stream) != 1 || memcmp(start, "\x93NUMPY", 6) != 0)
+    if (pread(raw->file, start, sizeof start, 0) != sizeof start || memcmp(start, MAGIC, strlen(MAGIC)) != 0)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "it is not a .npy file; write it with numpy.save");
     const size_t length_size = start[6] == 1 ? 2 : 4;
-    if (fread(&length, length_size, 1, npy->stream) != 1 || le32toh(length) > LONGEST_HEADER ||
-        fread(header, le32toh(length), 1, npy->stream) != 1)
+    if (pread(raw->file, &length, length_size, sizeof start) != (ssize_t)length_size ||
+        le32toh(length) > LONGEST_HEADER ||
+        pread(raw->file, header, le32toh(length), (off_t)(sizeof start + length_size)) != le32toh(length))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "its header is truncated or damaged");
-    npy->data_offset = sizeof start + length_size + le32toh(length);
-    return parse_header(header, npy, err);
+    raw->offset = sizeof start + length_size + le32toh(length);
+    return parse_header(header, raw, err);
 }
 
-shoal_status shoal_npy_open(const char *path, shoal_npy *npy, shoal_error *err)
+shoal_npy_header shoal_npy_make_header(const shoal_shape *shape)
 {
-    struct stat file;
-    *npy = (shoal_npy){.stream = fopen(path, "rbe")};
-    if (!npy->stream || fstat(fileno(npy->stream), &file) != 0)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot open it: %s", strerror(errno));
-    const shoal_status status = read_header(npy, err);
-    if (status) return status;
-
-    double claimed = (double)npy->item_size;
-    for (size_t axis = 0; axis < npy->axes; axis++) claimed *= (double)npy->shape[axis];
-    const double present = (double)file.st_size - (double)npy->data_offset;
-    if (claimed <= present) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT,
-                      "it is truncated: its header claims %.0f bytes of data, and it has %.0f", claimed,
-                      present);
-}
-
-void shoal_npy_close(shoal_npy *npy)
-{
-    if (npy->stream) fclose(npy->stream);
-    npy->stream = NULL;
-}
-
-static double decode(const shoal_npy *npy, const unsigned char *bytes)
-{
-    union {
-        uint32_t bits32;
-        uint64_t bits64;
-        float narrow;
-        double wide;
-    } value = {.bits64 = 0};
-    memcpy(&value, bytes, npy->item_size);
-    if (npy->item_size == sizeof(float)) {
-        value.bits32 = npy->is_big_endian ? be32toh(value.bits32) : le32toh(value.bits32);
-        return value.narrow;
-    }
-    value.bits64 = npy->is_big_endian ? be64toh(value.bits64) : le64toh(value.bits64);
-    return value.wide;
-}
-
-shoal_status shoal_npy_read(shoal_npy *npy, uint64_t first, size_t count, double *values, shoal_error *err)
-{
-    if (fseeko(npy->stream, (off_t)(npy->data_offset + first * npy->item_size), SEEK_SET) != 0 ||
-        fread(values, npy->item_size, count, npy->stream) != count)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot read all of its data");
-    /* From the back, so that widening overwrites nothing that is still to be decoded. */
-    for (size_t i = count; i-- > 0;)
-        values[i] = decode(npy, (const unsigned char *)values + i * npy->item_size);
-    return SHOAL_OK;
+    enum { PREAMBLE = 10 };
+    const shoal_type_traits *type = shoal_type(shape->type);
+    shoal_npy_header header = {MAGIC "\1"};
+    const uint16_t length = htole16(SHOAL_NPY_HEADER_BYTES - PREAMBLE);
+    memcpy(header.bytes + PREAMBLE - sizeof length, &length, sizeof length);
+    const int used = PREAMBLE + snprintf(header.bytes + PREAMBLE, sizeof header.bytes - PREAMBLE,
+                                         "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': %s, }",
+                                         type->bytes == 1 ? '|' : own_order, type->kind, type->bytes,
+                                         shoal_label_shape(shape).text);
+    memset(header.bytes + used, ' ', sizeof header.bytes - (size_t)used);
+    header.bytes[SHOAL_NPY_HEADER_BYTES - 1] = '\n';
+    return header;
 }

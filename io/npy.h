@@ -1,26 +1,18 @@
-/* NumPy's .npy files of float32 or float64. All Local. Messages leave the path to the caller. */
+/* The header of NumPy's .npy files. All Local. Messages leave the path to the caller. */
 #ifndef SHOAL_NPY_H
 #define SHOAL_NPY_H
 
-#include "core/error.h"
+#include "io/raw_array.h"
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <stdio.h>
+/* Fills in all but raw->file, from which it reads. Booleans count as uint8. */
+shoal_status shoal_npy_read_header(shoal_raw_array *raw, shoal_error *err);
 
-enum { SHOAL_NPY_MOST_AXES = 4 };
+enum { SHOAL_NPY_HEADER_BYTES = 256 };
 
 typedef struct {
-    FILE *stream;
-    uint64_t data_offset, shape[SHOAL_NPY_MOST_AXES];
-    size_t axes, item_size;
-    bool is_big_endian, is_fortran_order;
-} shoal_npy;
+    char bytes[SHOAL_NPY_HEADER_BYTES];
+} shoal_npy_header;
 
-/* Checks that the file is as long as its header claims. Close it whatever this returns. */
-shoal_status shoal_npy_open(const char *path, shoal_npy *npy, shoal_error *err);
-void shoal_npy_close(shoal_npy *npy);
-/* Reads count values, from the one at index first in the order in which they are stored. */
-shoal_status shoal_npy_read(shoal_npy *npy, uint64_t first, size_t count, double *values, shoal_error *err);
+shoal_npy_header shoal_npy_make_header(const shoal_shape *shape);
 
 #endif

@@ -13,14 +13,20 @@
 
 static shoal_status open_array(const char *path, shoal_particle_file *file, shoal_error *err)
 {
-    const shoal_npy *npy = &file->npy;
-    const shoal_status status = shoal_npy_open(path, &file->npy, err);
-    if (status) return status;
-    if (npy->axes < 1 || npy->axes > 2 || npy->shape[npy->axes - 1] != SHOAL_COORDINATES)
+    const shoal_shape *npy = &file->npy.shape;
+    if (!(file->npy_stream = fopen(path, "rbe")))
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot open it: %s", strerror(errno));
+    file->npy.file = fileno(file->npy_stream);
+    shoal_status status = shoal_npy_read_header(&file->npy, err);
+    if (status || (status = shoal_raw_array_check(&file->npy, err))) return status;
+    if (shoal_type(npy->type)->kind != 'f')
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "its values are not plain float32 or float64; save array.astype(float)");
+    if (npy->axes < 1 || npy->axes > 2 || npy->lengths[npy->axes - 1] != SHOAL_COORDINATES)
         return SHOAL_FAIL(
             err, SHOAL_EINPUT,
             "its shape is not (N, 6); save a row of x, px, y, py, zeta, delta for each particle");
-    file->rows = npy->axes == 2 ? npy->shape[0] : 1;
+    file->rows = npy->axes == 2 ? npy->lengths[0] : 1;
     return SHOAL_OK;
 }
 
@@ -52,25 +58,24 @@ shoal_status shoal_particle_file_open(const char *path, shoal_particle_file *fil
 void shoal_particle_file_close(shoal_particle_file *file)
 {
     shoal_table_close(&file->table);
-    shoal_npy_close(&file->npy);
+    if (file->npy_stream) fclose(file->npy_stream);
+    file->npy_stream = NULL;
     shoal_store_close(&file->store);
 }
 
 static shoal_status read_array(shoal_particle_file *file, shoal_range rows, shoal_particle_block *block,
                                shoal_error *err)
 {
-    const size_t count = rows.count * SHOAL_COORDINATES;
-    const bool by_column = file->npy.is_fortran_order;
-    double *values = calloc(count + 1, sizeof *values);
-    shoal_status status = values ? SHOAL_OK : SHOAL_NO_MEMORY(err, "particles");
-    if (!status && !by_column)
-        status = shoal_npy_read(&file->npy, rows.first * SHOAL_COORDINATES, count, values, err);
-    for (size_t column = 0; !status && column < SHOAL_COORDINATES; column++) {
-        if (by_column)
-            status = shoal_npy_read(&file->npy, column * file->rows + rows.first, rows.count, values, err);
+    const shoal_shape *shape = &file->npy.shape;
+    shoal_slab slab = shoal_shape_whole(shape);
+    if (shape->axes == 2) slab.along[0] = rows;
+    void *values = calloc(rows.count + 1, SHOAL_COORDINATES * sizeof(double));
+    const shoal_status status =
+        values ? shoal_raw_array_read(&file->npy, slab, values, err) : SHOAL_NO_MEMORY(err, "particles");
+    for (size_t column = 0; !status && column < SHOAL_COORDINATES; column++)
         for (size_t row = 0; row < rows.count; row++)
-            block->columns[column][row].real = values[by_column ? row : row * SHOAL_COORDINATES + column];
-    }
+            block->columns[column][row].real =
+                shoal_value_as_double(shape->type, values, row * SHOAL_COORDINATES + column);
     free(values);
     return status;
 }

@@ -7,12 +7,15 @@
 #include "io/particles.h"
 #include "io/table.h"
 
+#include <stdio.h>
+
 /* Just one of the three is open. */
 typedef struct {
     uint64_t rows;
     shoal_table *table;
-    shoal_npy npy;
+    FILE *npy_stream;
     shoal_store *store;
+    shoal_raw_array npy;
 } shoal_particle_file;
 
 /* Close the file whatever this returns. */

@@ -3,6 +3,7 @@
 #define SHOAL_STORE_H
 
 #include "core/numbers.h"
+#include "core/value_type.h"
 #include "core/vector.h"
 #include "mpi/team.h"
 
@@ -12,16 +13,6 @@ typedef union {
     double real;
     int64_t integer;
 } shoal_cell;
-
-typedef enum {
-    SHOAL_FLOAT64,
-    SHOAL_INT64,
-    SHOAL_FLOAT32,
-    SHOAL_UINT32,
-    SHOAL_UINT16,
-    SHOAL_UINT8,
-    SHOAL_TEXT /* a row is width bytes of UTF-8, padded with zeros */
-} shoal_value_type;
 
 /* The column /group/name. */
 typedef struct {
@@ -40,6 +31,9 @@ uint64_t shoal_field_breadth(const shoal_field *field);
  * reserved first. A write that fails all the same ends the job, since HDF5 may be holding the other ranks. */
 shoal_status shoal_store_create(const shoal_team *team, const char *path, shoal_store **out,
                                 shoal_error *err);
+/* The same, beginning as a copy of another HDF5 file. */
+shoal_status shoal_store_create_from(const shoal_team *team, const char *path, const char *original,
+                                     shoal_store **out, shoal_error *err);
 void shoal_store_put_text(shoal_store *store, const char *name, const char *text);
 void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count);
 shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uint64_t total, shoal_range rows,

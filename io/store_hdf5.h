@@ -2,6 +2,7 @@
 #ifndef SHOAL_STORE_HDF5_H
 #define SHOAL_STORE_HDF5_H
 
+#include "core/shape.h"
 #include "io/files.h"
 #include "io/store.h"
 
@@ -27,10 +28,10 @@ static inline shoal_path shoal_hdf5_path(const shoal_field *field)
     return shoal_path_format("/%s/%s", field->group, field->name);
 }
 
-/* The caller closes it. */
+/* The caller closes a type or a space. */
 hid_t shoal_hdf5_type(const shoal_field *field);
-/* Of so many rows and so much of the second axis. The caller closes it. */
-hid_t shoal_hdf5_space(const shoal_field *field, uint64_t rows, uint64_t across);
+hid_t shoal_hdf5_space(const shoal_shape *shape);
+shoal_shape shoal_hdf5_column_shape(const shoal_field *field, uint64_t rows);
 
 /* A block of a column, and one like it in memory. Release it with shoal_hdf5_unselect. */
 typedef struct {
@@ -38,6 +39,8 @@ typedef struct {
 } shoal_selection;
 
 shoal_selection shoal_hdf5_select(hid_t dataset, const shoal_field *field, shoal_block block);
+/* A NULL slab selects nothing. */
+shoal_selection shoal_hdf5_select_slab(hid_t dataset, const shoal_shape *shape, const shoal_slab *slab);
 void shoal_hdf5_unselect(shoal_selection selection);
 
 /* Flushes and closes a store that was created. */

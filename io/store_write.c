@@ -1,9 +1,12 @@
+#include "io/store_array.h"
 #include "io/store_hdf5.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* HDF5 copies what it is given to checksum it, and some MPI-IO layers fail beyond 2 GiB a call. */
@@ -51,13 +54,39 @@ static shoal_status probe(shoal_store *store, shoal_error *err)
     return status ? status : reserve(store, FILE_OVERHEAD, err);
 }
 
+static shoal_status copy_original(shoal_store *store, const char *original, shoal_error *err)
+{
+    struct stat file = {0};
+    stat(original, &file);
+    shoal_team_broadcast(store->writers, &file, sizeof file);
+    shoal_status status = reserve(store, (uint64_t)file.st_size, err);
+    if (status || store->writers->rank > 0)
+        return status ? status : shoal_team_agree(store->writers, status, err);
+    const int from = open(original, O_RDONLY | O_CLOEXEC), to = open(store->path.text, O_WRONLY | O_CLOEXEC);
+    ssize_t copied = 1;
+    while (copied > 0) copied = sendfile(to, from, NULL, BYTES_A_ROUND);
+    if (copied < 0 || fdatasync(to) != 0)
+        status =
+            SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot copy it to add to it: %s", original, strerror(errno));
+    close(from);
+    close(to);
+    return shoal_team_agree(store->writers, status, err);
+}
+
 shoal_status shoal_store_create(const shoal_team *team, const char *path, shoal_store **out, shoal_error *err)
+{
+    return shoal_store_create_from(team, path, NULL, out, err);
+}
+
+shoal_status shoal_store_create_from(const shoal_team *team, const char *path, const char *original,
+                                     shoal_store **out, shoal_error *err)
 {
     shoal_store *store = malloc(sizeof *store);
     *out = NULL;
     if (store) *store = (shoal_store){.writers = team, .path = shoal_path_format("%s", path)};
     shoal_status status = shoal_team_agree(team, store ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a file"), err);
-    if (status || (status = probe(store, err))) {
+    if (status || (status = probe(store, err)) ||
+        (original && (status = copy_original(store, original, err)))) {
         free(store);
         return status;
     }
@@ -66,7 +95,8 @@ shoal_status shoal_store_create(const shoal_team *team, const char *path, shoal_
     H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110); /* checksums on the metadata too */
     H5Pset_file_locking(access, false, true);
     if (team->size > 1) H5Pset_fapl_mpio(access, team->world, MPI_INFO_NULL);
-    store->file = require(store, H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+    store->file = require(store, original ? H5Fopen(path, H5F_ACC_RDWR, access)
+                                          : H5Fcreate(path, H5F_ACC_TRUNC, H5P_DEFAULT, access));
     H5Pclose(access);
     *out = store;
     return reserve(store, 0, err); /* again, since creating the file emptied it */
@@ -99,26 +129,43 @@ void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count)
     put_attribute(store, store->file, name, H5T_NATIVE_UINT64, &count);
 }
 
-static void create_column(const shoal_store *store, const shoal_field *field, hsize_t total,
-                          const hsize_t *chunk)
+/* Takes over the type. The caller closes the dataset. */
+static shoal_status create_dataset(shoal_store *store, const char *path, hid_t type,
+                                   const shoal_tiling *chunks, hid_t *dataset, shoal_error *err)
 {
+    hsize_t extents[SHOAL_MOST_AXES];
+    uint64_t chunk_bytes = H5Tget_size(type);
+    for (size_t axis = 0; axis < chunks->shape.axes; axis++)
+        chunk_bytes *= extents[axis] = chunks->extents[axis];
+    const shoal_status status =
+        reserve(store, chunks->count * (chunk_bytes + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
     const hid_t links = H5Pcreate(H5P_LINK_CREATE), layout = H5Pcreate(H5P_DATASET_CREATE);
-    const hid_t space = shoal_hdf5_space(field, total, field->width), type = shoal_hdf5_type(field);
+    const hid_t space = shoal_hdf5_space(&chunks->shape);
     H5Pset_create_intermediate_group(links, true);
     H5Pset_obj_track_times(layout, false);
-    if (total > 0) {
-        H5Pset_chunk(layout, H5Sget_simple_extent_ndims(space), chunk);
+    if (chunks->count > 0 && chunks->shape.axes > 0) {
+        H5Pset_chunk(layout, (int)chunks->shape.axes, extents);
         H5Pset_fletcher32(layout);
     }
-    const hid_t dataset = require(
-        store, H5Dcreate2(store->file, shoal_hdf5_path(field).text, type, space, links, layout, H5P_DEFAULT));
-    put_text(store, dataset, "units", field->unit);
-    put_text(store, dataset, "description", field->description);
+    if (!status)
+        *dataset = require(store, H5Dcreate2(store->file, path, type, space, links, layout, H5P_DEFAULT));
     H5Tclose(type);
     H5Sclose(space);
     H5Pclose(layout);
     H5Pclose(links);
-    require(store, H5Dclose(dataset));
+    return status;
+}
+
+/* Releases the selection. */
+static void write_selection(const shoal_store *store, hid_t dataset, shoal_selection selection,
+                            const void *values)
+{
+    const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
+    if (store->writers->size > 1) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
+    require(store,
+            H5Dwrite(dataset, selection.type, selection.in_memory, selection.in_file, transfer, values));
+    H5Pclose(transfer);
+    shoal_hdf5_unselect(selection);
 }
 
 /* Equal parts, because the last chunk is stored whole however little it holds. */
@@ -132,10 +179,16 @@ shoal_status shoal_store_add(shoal_store *store, const shoal_field *field, uint6
     const uint64_t breadth = shoal_field_breadth(field), value_bytes = shoal_field_row_bytes(field) / breadth;
     const uint64_t strips = count_parts(breadth, value_bytes), across = shoal_divide_up(breadth, strips);
     const uint64_t bands = count_parts(total, across * value_bytes), rows = shoal_divide_up(total, bands);
-    const shoal_status status = reserve(
-        store, bands * strips * (rows * across * value_bytes + CHUNK_OVERHEAD) + COLUMN_OVERHEAD, err);
-    if (!status) create_column(store, field, total, (hsize_t[]){rows, across});
-    return status;
+    const shoal_shape shape = shoal_hdf5_column_shape(field, total);
+    const shoal_tiling chunks = shoal_tiling_by(&shape, (uint64_t[]){rows, across});
+    hid_t dataset;
+    const shoal_status status =
+        create_dataset(store, shoal_hdf5_path(field).text, shoal_hdf5_type(field), &chunks, &dataset, err);
+    if (status) return status;
+    put_text(store, dataset, "units", field->unit);
+    put_text(store, dataset, "description", field->description);
+    require(store, H5Dclose(dataset));
+    return SHOAL_OK;
 }
 
 void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal_block block,
@@ -144,20 +197,14 @@ void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal
     const uint64_t row_bytes = shoal_field_row_bytes(field) / shoal_field_breadth(field) * block.across.count;
     const uint64_t rows = row_bytes ? block.rows.count : 0;
     const hid_t dataset = require(store, H5Dopen2(store->file, shoal_hdf5_path(field).text, H5P_DEFAULT));
-    const hid_t transfer = H5Pcreate(H5P_DATASET_XFER);
-    if (store->writers->size > 1) H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE);
     for (uint64_t done = 0; shoal_team_any(store->writers, done < rows);) {
         const shoal_range round = {
             block.rows.first + done,
             shoal_min(rows - done, shoal_divide_up(BYTES_A_ROUND, shoal_max(1, row_bytes)))};
-        const shoal_selection selection =
-            shoal_hdf5_select(dataset, field, (shoal_block){round, block.across});
-        require(store, H5Dwrite(dataset, selection.type, selection.in_memory, selection.in_file, transfer,
-                                round.count ? (const char *)values + done * row_bytes : ""));
-        shoal_hdf5_unselect(selection);
+        write_selection(store, dataset, shoal_hdf5_select(dataset, field, (shoal_block){round, block.across}),
+                        round.count ? (const char *)values + done * row_bytes : "");
         done += round.count;
     }
-    H5Pclose(transfer);
     require(store, H5Dclose(dataset));
 }
 
@@ -168,6 +215,44 @@ shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uin
     if (!status)
         shoal_store_write_block(store, field, (shoal_block){rows, {0, shoal_field_breadth(field)}}, values);
     return status;
+}
+
+shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
+                                     shoal_array_source source, shoal_error *err)
+{
+    enum { CHUNKS_A_ROUND = 16 };
+    const shoal_team *team = store->writers;
+    const shoal_shape *shape = source.shape;
+    const shoal_tiling chunks =
+        shoal_tiling_in_order(shape, SHOAL_CHUNK_BYTES / shoal_type(shape->type)->bytes);
+    /* A round takes whole chunks, along the last axis that they cut. */
+    uint64_t extents[SHOAL_MOST_AXES];
+    size_t cut = 0;
+    for (size_t axis = 0; axis < shape->axes; axis++)
+        if ((extents[axis] = chunks.extents[axis]) < shape->lengths[axis]) cut = axis;
+    if (shape->axes > 0) extents[cut] *= CHUNKS_A_ROUND;
+    const shoal_tiling rounds = shoal_tiling_by(shape, extents);
+
+    hid_t dataset;
+    if (H5Lexists(store->file, path, H5P_DEFAULT) > 0)
+        require(store, H5Ldelete(store->file, path, H5P_DEFAULT));
+    shoal_status status = create_dataset(store, path, shoal_hdf5_type(&(shoal_field){.type = shape->type}),
+                                         &chunks, &dataset, err);
+    if (status) return status;
+    put_text(store, dataset, "command", command);
+    void *values = calloc(CHUNKS_A_ROUND, SHOAL_CHUNK_BYTES);
+    if (!values) status = SHOAL_NO_MEMORY(err, "a dataset");
+    for (uint64_t first = 0; first < rounds.count; first += (uint64_t)team->size) {
+        const uint64_t index = first + (uint64_t)team->rank;
+        const shoal_slab slab = shoal_tiling_slab(&rounds, index);
+        if (!status && index < rounds.count) status = source.read(source.context, slab, values, err);
+        if ((status = shoal_team_agree(team, status, err))) break;
+        write_selection(store, dataset,
+                        shoal_hdf5_select_slab(dataset, shape, index < rounds.count ? &slab : NULL), values);
+    }
+    free(values);
+    require(store, H5Dclose(dataset));
+    return shoal_team_agree(team, status, err);
 }
 
 void shoal_hdf5_finish_writing(shoal_store *store)

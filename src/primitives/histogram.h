@@ -1,0 +1,38 @@
+/* The one histogram, of real values of any type, taken a buffer at a time.
+ *
+ * A value v from low to high, both included, goes to bin min(bins - 1, trunc((v - low) / (high - low) *
+ * bins)), worked out in float32. Others, and NaN, are not counted. If low equals high, that value goes to bin
+ * 0. For types that float32 cannot hold, the same is done in float64 where float32 could not tell the bins
+ * apart. */
+#ifndef SHOAL_HISTOGRAM_H
+#define SHOAL_HISTOGRAM_H
+
+#include "primitives/packs.h"
+
+enum { SHOAL_MOST_BINS = 1 << 24 };
+
+typedef struct {
+    shoal_value_type type;
+    uint64_t channels, bins; /* the channels are interleaved, and each has its own bins */
+    double low, high;        /* finite */
+} shoal_binning;
+
+typedef struct {
+    shoal_binning binning;
+    shoal_packing packing;
+    shoal_program *program;
+    shoal_buffer *counts;
+    bool is_wide;
+} shoal_histogram;
+
+/* Collective. Free it whatever this returns. */
+shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning, shoal_histogram *histogram,
+                                    shoal_error *err);
+void shoal_histogram_free(shoal_histogram *histogram);
+/* Local, and does not wait. The range counts values, not bytes, and begins with channel 0. */
+shoal_status shoal_histogram_add(shoal_histogram *histogram, const shoal_buffer *values, shoal_range range,
+                                 shoal_error *err);
+/* Local. This rank's counts so far, channel after channel. shoal_team_sum_each joins the ranks'. */
+shoal_status shoal_histogram_read(const shoal_histogram *histogram, uint64_t *counts, shoal_error *err);
+
+#endif

@@ -85,7 +85,28 @@ shoal_status shoal_file_reserve(const char *path, uint64_t size, shoal_error *er
                       path, shoal_label_size((double)size).text, strerror(cause));
 }
 
-static shoal_status fail_to_write(const char *path, shoal_error *err)
+bool shoal_file_read_at(int file, uint64_t offset, uint64_t size, void *to)
+{
+    for (uint64_t done = 0; done < size;) {
+        const ssize_t count = pread(file, (char *)to + done, size - done, (off_t)(offset + done));
+        if (count == 0) errno = ENODATA;
+        if (count <= 0) return false;
+        done += (uint64_t)count;
+    }
+    return true;
+}
+
+bool shoal_file_write_at(int file, uint64_t offset, uint64_t size, const void *from)
+{
+    for (uint64_t done = 0; done < size;) {
+        const ssize_t count = pwrite(file, (const char *)from + done, size - done, (off_t)(offset + done));
+        if (count <= 0) return false;
+        done += (uint64_t)count;
+    }
+    return true;
+}
+
+shoal_status shoal_file_fail_to_write(const char *path, shoal_error *err)
 {
     return SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot write it: %s", path, strerror(errno));
 }
@@ -94,13 +115,13 @@ shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_
 {
     struct stat written, replaced;
     const int file = open(temporary, O_WRONLY | O_CLOEXEC);
-    if (file < 0) return fail_to_write(final, err);
+    if (file < 0) return shoal_file_fail_to_write(final, err);
     if (stat(final, &replaced) == 0) fchmod(file, replaced.st_mode & ACCESSPERMS); /* private stays private */
     /* Truncating to the same size gives back what was reserved and not used. */
     const bool is_durable =
         fstat(file, &written) == 0 && ftruncate(file, written.st_size) == 0 && fsync(file) == 0;
     const shoal_status status =
-        is_durable && rename(temporary, final) == 0 ? SHOAL_OK : fail_to_write(final, err);
+        is_durable && rename(temporary, final) == 0 ? SHOAL_OK : shoal_file_fail_to_write(final, err);
     close(file);
 
     shoal_path copy = shoal_path_format("%s", final);
@@ -116,7 +137,7 @@ shoal_status shoal_output_open(const char *path, shoal_output *output, shoal_err
     output->final = shoal_path_follow(path);
     output->temporary = shoal_path_format("%s.%d.tmp", output->final.text, (int)getpid());
     output->stream = fopen(output->temporary.text, "wxe");
-    return output->stream ? SHOAL_OK : fail_to_write(path, err);
+    return output->stream ? SHOAL_OK : shoal_file_fail_to_write(path, err);
 }
 
 shoal_status shoal_output_close(shoal_output *output, shoal_status status, shoal_error *err)
@@ -124,7 +145,7 @@ shoal_status shoal_output_close(shoal_output *output, shoal_status status, shoal
     if (!output->stream) return status;
     const bool was_whole = !ferror(output->stream);
     if ((fclose(output->stream) != 0 || !was_whole) && !status)
-        status = fail_to_write(output->final.text, err);
+        status = shoal_file_fail_to_write(output->final.text, err);
     output->stream = NULL;
     if (!status) status = shoal_file_publish(output->temporary.text, output->final.text, err);
     if (status) unlink(output->temporary.text);

@@ -26,6 +26,11 @@ shoal_status shoal_file_check_output(const char *output, const char *const *inpu
 
 /* Makes sure that a file that is being written can grow to size bytes. */
 shoal_status shoal_file_reserve(const char *path, uint64_t size, shoal_error *err);
+/* All of size bytes, at an offset. False with errno set, which is ENODATA if the file ends too soon. */
+bool shoal_file_read_at(int file, uint64_t offset, uint64_t size, void *to);
+bool shoal_file_write_at(int file, uint64_t offset, uint64_t size, const void *from);
+/* Says that a write to path failed with errno. */
+shoal_status shoal_file_fail_to_write(const char *path, shoal_error *err);
 /* Gives a whole file its final name, durably. */
 shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_error *err);
 

@@ -1,14 +1,15 @@
-#include "io/files.h"
 #include "io/picture_formats.h"
 
-#include <errno.h>
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
+
+size_t shoal_picture_row_bytes(const shoal_picture *picture)
+{
+    return (size_t)picture->width * (size_t)picture->channels * picture->type;
+}
 
 size_t shoal_picture_bytes(const shoal_picture *picture)
 {
-    return (size_t)picture->width * (size_t)picture->height * (size_t)picture->channels * picture->type;
+    return (size_t)picture->height * shoal_picture_row_bytes(picture);
 }
 
 shoal_status shoal_picture_allocate(shoal_picture *picture, shoal_error *err)
@@ -27,45 +28,17 @@ shoal_status shoal_picture_check_size(double width, double height, shoal_error *
                       height, SHOAL_PICTURE_LONGEST_SIDE, SHOAL_PICTURE_MOST_PIXELS);
 }
 
-shoal_status shoal_picture_begin(shoal_picture *picture, bool wants_samples, shoal_error *err)
-{
-    const shoal_status status = shoal_picture_check_size(picture->width, picture->height, err);
-    return status || !wants_samples ? status : shoal_picture_allocate(picture, err);
-}
-
-shoal_status shoal_picture_refuse(const char *format, const char *cause, shoal_error *err)
-{
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot decode this %s file (%s); copy or save it again", format,
-                      cause);
-}
-
-#ifndef SHOAL_TIFF
-#define LACK_TIFF(err)                                                                                       \
-    SHOAL_FAIL(err, SHOAL_EINPUT, "this build has no TIFF; build shoal with -DSHOAL_TIFF=ON")
-#define shoal_tiff_read(stream, wants_samples, picture, err) LACK_TIFF(err)
-#define shoal_tiff_write(stream, picture, err) LACK_TIFF(err)
-#endif
-
-static shoal_status decode(FILE *stream, bool wants_samples, shoal_picture *picture, shoal_error *err)
-{
-    char magic[4] = {0};
-    if (pread(fileno(stream), magic, sizeof magic, 0) < 0)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot read it: %s", strerror(errno));
-    if (memcmp(magic, "\x89PNG", 4) == 0) return shoal_png_read(stream, wants_samples, picture, err);
-    if (memcmp(magic, "\xFF\xD8", 2) == 0) return shoal_jpeg_read(stream, wants_samples, picture, err);
-    if (memcmp(magic, "II", 2) == 0 || memcmp(magic, "MM", 2) == 0)
-        return shoal_tiff_read(stream, wants_samples, picture, err);
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "it is not a PNG, JPEG or TIFF picture; save it as one of those");
-}
-
 static shoal_status open_and_decode(const char *path, bool wants_samples, shoal_picture *picture,
                                     shoal_error *err)
 {
-    *picture = (shoal_picture){0};
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: cannot open it: %s", path, strerror(errno));
-    const shoal_status status = decode(stream, wants_samples, picture, err);
-    fclose(stream);
+    shoal_picture_reader reader;
+    shoal_status status = shoal_picture_open(path, SHOAL_AS_PHOTOGRAPH, &reader, err);
+    *picture = reader.shape;
+    if (!status) status = shoal_picture_check_size(picture->width, picture->height, err);
+    if (!status && wants_samples && !(status = shoal_picture_allocate(picture, err)))
+        status = shoal_picture_read_rows(&reader, (shoal_range){0, (uint64_t)picture->height},
+                                         picture->samples, err);
+    shoal_picture_close(&reader);
     if (!status) return SHOAL_OK;
     free(picture->samples);
     picture->samples = NULL;
@@ -83,18 +56,34 @@ shoal_status shoal_picture_read(const char *path, shoal_picture *picture, shoal_
     return open_and_decode(path, true, picture, err);
 }
 
+static bool store(const shoal_picture_layout *layout, const shoal_pieces *pieces, int file)
+{
+    const uint64_t start = layout->head_bytes;
+    const uint64_t size = layout->is_plain ? shoal_picture_bytes(&layout->shape) : pieces->total_bytes;
+    return (layout->is_plain ? shoal_file_write_at(file, start, size, layout->shape.samples)
+                             : shoal_pieces_write(pieces, file, start)) &&
+           shoal_picture_seal(layout, pieces->notes, file, start + size);
+}
+
 shoal_status shoal_picture_write(const char *path, const shoal_picture *picture, shoal_error *err)
 {
-    const bool is_tiff = shoal_file_has_extension(path, ".tif") || shoal_file_has_extension(path, ".tiff");
+    enum { STRIP_BYTES = 1 << 20 };
+    const shoal_picture_style style = {shoal_picture_format_of(path)};
     const bool is_float = picture->type == SHOAL_SAMPLE_FLOAT;
-    if (!is_tiff && (is_float || !shoal_file_has_extension(path, ".png")))
+    if (style.format != SHOAL_TIFF_FILE && (is_float || style.format != SHOAL_PNG))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: the format follows the extension, which must be %s", path,
                           is_float ? ".tif for floating-point samples" : ".png or .tif");
-    shoal_output output;
-    shoal_status status = shoal_output_open(path, &output, err);
-    if (status) return status;
-    status = is_tiff ? shoal_tiff_write(output.stream, picture, err)
-                     : shoal_png_write(output.stream, picture, err);
+    shoal_picture_layout layout;
+    shoal_pieces pieces = {0};
+    shoal_output output = {0};
+    shoal_status status = shoal_picture_lay_out(picture, style, STRIP_BYTES, &layout, err);
+    if (!status && !layout.is_plain)
+        status = shoal_pieces_encode(&layout, (shoal_range){0, (uint64_t)picture->height}, picture->samples,
+                                     &pieces, err);
     if (status) shoal_error_prefix(err, "%s", path);
+    if (!status) status = shoal_output_open(path, &output, err);
+    if (!status && !store(&layout, &pieces, fileno(output.stream)))
+        status = shoal_file_fail_to_write(path, err);
+    shoal_pieces_free(&pieces);
     return shoal_output_close(&output, status, err);
 }

@@ -18,10 +18,13 @@ typedef struct {
     int channels; /* 1 grey, 2 grey and alpha, 3 RGB, 4 RGB and alpha, which is not premultiplied */
     shoal_sample_type type;
     void *samples; /* rows from the top, with no padding; channels interleaved */
+    bool is_bands; /* the channels, however many, are neither colours nor alpha; never so from
+                      shoal_picture_read */
 } shoal_picture;
 
 /* Applies the limits. The message leaves the path to the caller. */
 shoal_status shoal_picture_check_size(double width, double height, shoal_error *err);
+size_t shoal_picture_row_bytes(const shoal_picture *picture);
 size_t shoal_picture_bytes(const shoal_picture *picture);
 /* Gives a picture whose other members are set its samples, which the caller frees. */
 shoal_status shoal_picture_allocate(shoal_picture *picture, shoal_error *err);

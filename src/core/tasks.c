@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 /* Each thread may hold a decoded picture, so their number bounds the memory. */
@@ -39,19 +40,32 @@ static void *work(void *shared)
     return NULL;
 }
 
-shoal_status shoal_tasks_start(shoal_task *task, void *context, size_t count, shoal_tasks **out,
-                               shoal_error *err)
+size_t shoal_tasks_count_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0
+               ? shoal_min((size_t)CPU_COUNT(&cores), MOST_THREADS)
+               : 1;
+}
+
+static shoal_status start(shoal_task *task, void *context, size_t count, bool caller_works, shoal_tasks **out,
+                          shoal_error *err)
 {
     shoal_tasks *tasks = *out = malloc(sizeof *tasks);
     if (!tasks) return SHOAL_NO_MEMORY(err, "threads");
     *tasks = (shoal_tasks){.task = task, .context = context, .lock = PTHREAD_MUTEX_INITIALIZER, .end = count};
-    cpu_set_t cores;
-    const size_t core_count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? (size_t)CPU_COUNT(&cores) : 1;
-    const size_t wanted = shoal_min(shoal_min(core_count, MOST_THREADS), count);
-    while (tasks->thread_count < wanted &&
+    const size_t workers = shoal_min(shoal_tasks_count_cores(), count);
+    while (tasks->thread_count + caller_works < workers &&
            pthread_create(&tasks->threads[tasks->thread_count], NULL, work, tasks) == 0)
         tasks->thread_count++;
+    if (caller_works) work(tasks);
     return SHOAL_OK;
+}
+
+shoal_status shoal_tasks_start(shoal_task *task, void *context, size_t count, shoal_tasks **out,
+                               shoal_error *err)
+{
+    return start(task, context, count, false, out, err);
 }
 
 shoal_status shoal_tasks_finish(shoal_tasks **tasks, shoal_error *err)
@@ -70,6 +84,6 @@ shoal_status shoal_tasks_finish(shoal_tasks **tasks, shoal_error *err)
 shoal_status shoal_tasks_run(shoal_task *task, void *context, size_t count, shoal_error *err)
 {
     shoal_tasks *tasks;
-    const shoal_status status = shoal_tasks_start(task, context, count, &tasks, err);
+    const shoal_status status = start(task, context, count, true, &tasks, err);
     return status ? status : shoal_tasks_finish(&tasks, err);
 }

@@ -1,4 +1,4 @@
-/* PNG, JPEG and TIFF files. Pixels come as stored: orientation tags and colour profiles are not applied.
+/* PNG, JPEG, TIFF and PGM files. Pixels come as stored: orientation tags and colour profiles are not applied.
  * All Local, and safe in threads. Messages name the file. */
 #ifndef SHOAL_PICTURE_H
 #define SHOAL_PICTURE_H

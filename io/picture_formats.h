@@ -12,10 +12,11 @@ typedef struct shoal_picture_decoder {
     size_t state_bytes; /* the reader's state starts as so many zeros */
     shoal_status (*open)(shoal_picture_reader *reader, shoal_error *err);
     shoal_status (*read)(shoal_picture_reader *reader, shoal_range rows, char *to, shoal_error *err);
-    void (*close)(void *state);
+    void (*close)(void *state); /* may be NULL */
 } shoal_picture_decoder;
 
-extern const shoal_picture_decoder shoal_png_decoder, shoal_jpeg_decoder, shoal_tiff_decoder;
+extern const shoal_picture_decoder shoal_png_decoder, shoal_jpeg_decoder, shoal_pgm_decoder,
+    shoal_tiff_decoder;
 
 shoal_status shoal_picture_refuse(const char *format, const char *cause, shoal_error *err);
 /* Refuses a file that is shorter than the least that its shape could be stored in. */

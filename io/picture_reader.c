@@ -35,6 +35,8 @@ static shoal_status choose_decoder(shoal_picture_reader *reader, shoal_error *er
         reader->decoder = &shoal_png_decoder;
     else if (memcmp(magic, "\xFF\xD8", 2) == 0)
         reader->decoder = &shoal_jpeg_decoder;
+    else if (memcmp(magic, "P5", 2) == 0 || memcmp(magic, "P2", 2) == 0)
+        reader->decoder = &shoal_pgm_decoder;
     else if (memcmp(magic, "II", 2) == 0 || memcmp(magic, "MM", 2) == 0)
 #ifdef SHOAL_TIFF
         reader->decoder = &shoal_tiff_decoder;
@@ -49,7 +51,7 @@ static shoal_status choose_decoder(shoal_picture_reader *reader, shoal_error *er
 
 static void stop_decoder(shoal_picture_reader *reader)
 {
-    if (reader->state) reader->decoder->close(reader->state);
+    if (reader->state && reader->decoder->close) reader->decoder->close(reader->state);
     free(reader->state);
     reader->state = NULL;
 }

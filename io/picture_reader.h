@@ -1,5 +1,5 @@
-/* Reads a PNG, JPEG or TIFF file some rows at a time, so that it may be larger than memory. All Local, and
- * safe in a thread. Messages leave the path to the caller. */
+/* Reads a PNG, JPEG, TIFF or PGM file some rows at a time, so that it may be larger than memory. All Local,
+ * and safe in a thread. Messages leave the path to the caller. */
 #ifndef SHOAL_PICTURE_READER_H
 #define SHOAL_PICTURE_READER_H
 

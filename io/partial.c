@@ -15,6 +15,7 @@
 #define STATE_PREFIX "state-"
 #define SEGMENT_PREFIX "history-"
 #define TEMPORARY_PREFIX "writing-"
+#define GROWING_PREFIX "growing-"
 
 shoal_path shoal_partial_folder(const char *output)
 {
@@ -37,6 +38,11 @@ shoal_path shoal_partial_temporary(const char *folder)
     clock_gettime(CLOCK_REALTIME, &now);
     return shoal_path_format("%s/" TEMPORARY_PREFIX "%lld-%09ld.tmp", folder, (long long)now.tv_sec,
                              now.tv_nsec);
+}
+
+shoal_path shoal_partial_growing(const char *folder, uint64_t number, const char *suffix)
+{
+    return shoal_path_format("%s/" GROWING_PREFIX "%" PRIu64 "%s", folder, number, suffix);
 }
 
 static shoal_path lock_path(const char *folder)
@@ -66,15 +72,19 @@ shoal_states shoal_partial_list(const char *folder)
     return states;
 }
 
-static void drop_temporaries(const char *folder)
+static void drop_files(const char *folder, const char *pattern)
 {
     DIR *listing = opendir(folder);
     if (!listing) return;
-    /* The pattern takes in the lock tests that MPI-IO leaves beside a file. */
     for (const struct dirent *entry; (entry = readdir(listing));)
-        if (fnmatch(TEMPORARY_PREFIX "*.tmp*", entry->d_name, 0) == 0)
-            unlinkat(dirfd(listing), entry->d_name, 0);
+        if (fnmatch(pattern, entry->d_name, 0) == 0) unlinkat(dirfd(listing), entry->d_name, 0);
     closedir(listing);
+}
+
+static void drop_temporaries(const char *folder)
+{
+    /* The pattern takes in the lock tests that MPI-IO leaves beside a file. */
+    drop_files(folder, TEMPORARY_PREFIX "*.tmp*");
 }
 
 /* Returns 0, EWOULDBLOCK if another job has the folder, or the errno of another failure. */
@@ -141,7 +151,10 @@ void shoal_partial_release(const char *folder, int *lock)
 {
     if (*lock < 0) return;
     drop_temporaries(folder);
-    if (shoal_partial_list(folder).count == 0) shoal_partial_drop_segments(folder, 0);
+    if (shoal_partial_list(folder).count == 0) {
+        shoal_partial_drop_segments(folder, 0);
+        drop_files(folder, GROWING_PREFIX "[0-9]*");
+    }
     unlink(lock_path(folder).text);
     close(*lock); /* before rmdir: NFS keeps an open file under another name */
     rmdir(folder);

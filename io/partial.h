@@ -20,6 +20,8 @@ shoal_path shoal_partial_state(const char *folder, uint64_t step);
 shoal_path shoal_partial_segment(const char *folder, uint64_t first_step);
 /* A name in the folder that no earlier attempt has used. */
 shoal_path shoal_partial_temporary(const char *folder);
+/* A file that the job adds to, and of which each state says how much counts. It goes with the last state. */
+shoal_path shoal_partial_growing(const char *folder, uint64_t number, const char *suffix);
 shoal_states shoal_partial_list(const char *folder);
 
 /* Makes the folder and locks it against other jobs. *lock is -1 unless this succeeds. */

@@ -215,6 +215,11 @@ shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *er
                       shoal_table_line_number(table), count, table->columns);
 }
 
+const char *shoal_table_text(const shoal_table *table, size_t column)
+{
+    return table->cells[column];
+}
+
 static shoal_status refuse_cell(const shoal_table *table, size_t column, const char *wanted, shoal_error *err)
 {
     return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 ": %s is '%.60s', which is not %s",

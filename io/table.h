@@ -29,6 +29,8 @@ const shoal_heading *shoal_table_heading(const shoal_table *table, size_t column
 /* Makes a row, counted from 0, the current one. Going forwards is cheap. */
 shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *err);
 uint64_t shoal_table_line_number(const shoal_table *table);
+/* Of the current row, without quotes or padding. */
+const char *shoal_table_text(const shoal_table *table, size_t column);
 /* A finite number in the current row. It may have a decimal comma, or Fortran's D for an exponent. */
 shoal_status shoal_table_real(shoal_table *table, size_t column, double *value, shoal_error *err);
 shoal_status shoal_table_integer(shoal_table *table, size_t column, int64_t *value, shoal_error *err);

@@ -172,6 +172,38 @@ shoal_status shoal_table_open(const char *path, const char *const *expected, siz
     return status;
 }
 
+/* Commas come late, since they may be decimal commas. */
+static shoal_status adopt_first_row(shoal_table *table, const char *line, shoal_error *err)
+{
+    for (const char *separator = ";\t|, "; *separator && table->columns < 2; separator++) {
+        char *copy = strdup(line);
+        if (!copy) return SHOAL_NO_MEMORY(err, "a line of text");
+        const size_t count = split(copy, *separator, table->cells);
+        const bool is_trailing =
+            count == 1 && strchr(line, *separator) && !strpbrk(table->cells[0], ";\t|, ");
+        if (count > 1 || is_trailing || !table->separator) table->separator = *separator;
+        table->columns = count;
+        free(copy);
+    }
+    if (table->columns > MOST_COLUMNS)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "it has %zu columns, and the limit is %d", table->columns,
+                          MOST_COLUMNS);
+    for (size_t i = 0; i < table->columns; i++)
+        snprintf(table->headings[i].name, sizeof table->headings[i].name, "column %zu", i + 1);
+    return SHOAL_OK;
+}
+
+shoal_status shoal_table_open_bare(const char *path, shoal_table **out, shoal_error *err)
+{
+    shoal_table *table = *out = calloc(1, sizeof *table);
+    if (!table) return SHOAL_NO_MEMORY(err, "a table");
+    char *line = NULL;
+    shoal_status status = shoal_text_open(path, &table->file, err);
+    while (!status && !(status = next_row(table, &line, err)) && line)
+        if (table->rows++ == 0) status = adopt_first_row(table, line, err);
+    return status;
+}
+
 void shoal_table_close(shoal_table **table)
 {
     if (*table) shoal_text_close(&(*table)->file);
@@ -211,8 +243,9 @@ shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *er
     const size_t count = split(line, table->separator, table->cells);
     for (size_t column = count; column < table->columns; column++) table->cells[column] = line + strlen(line);
     if (count <= table->columns) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the header names %zu columns",
-                      shoal_table_line_number(table), count, table->columns);
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the %s %zu columns",
+                      shoal_table_line_number(table), count,
+                      table->header_line ? "header names" : "first row has", table->columns);
 }
 
 const char *shoal_table_text(const shoal_table *table, size_t column)

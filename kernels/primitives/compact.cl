@@ -1,6 +1,16 @@
 /* Keeps the candidates whose key is positive, in order. Without a list, the candidates are 0, 1, 2... */
 /* Checked with: -DSTRETCH=32 */
-#include "primitives/stretch.cl"
+
+/* Each work-item takes STRETCH candidates in a row. */
+static inline ulong stretch_begin(void)
+{
+    return get_global_id(0) * (ulong)STRETCH;
+}
+
+static inline ulong stretch_end(ulong count)
+{
+    return min(count, stretch_begin() + STRETCH);
+}
 
 kernel void count_kept(global const ulong *candidates, ulong count, global const long *keys,
                        global ulong *counts)

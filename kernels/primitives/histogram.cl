@@ -1,86 +1,118 @@
-/* Counts values of CHANNELS interleaved channels into BINS bins each, by a rule that is worked out in REAL.
- * A group keeps COPIES tallies, so that equal neighbours do not wait for each other; with 0 it keeps none. */
-/* Checked with: -DVALUE=float -DREAL=float -DPACK=4 -DGROUP=256 -DBINS=256 -DCHANNELS=1 -DCOPIES=32 */
+/* Counts values of CHANNELS interleaved channels, by a rule that is worked out in REAL. A group keeps its own
+ * counts in ROOM words, as several copies so that equal neighbours do not wait for each other. With no room
+ * it adds to the totals directly. On a CPU a group is one work-item. */
+/* Checked with: -DVALUE=float -DREAL=float -DPACK=4 -DGROUP=256 -DCHANNELS=1 -DROOM=8448 */
 #include "primitives/packs.cl"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
 
-/* Values outside the range go to one more bin, which nobody reads. */
-enum { SLOTS = CHANNELS * (BINS + 1) };
-
-#if COPIES == 0
+#if ROOM == 0
 #define TALLY global ulong
-#define COUNT(slot) atom_inc(tally + (slot))
+#define COUNT(place) atom_inc(place)
 #elif GROUP == 1
 #define TALLY uint
-#define COUNT(slot) tally[(slot)*COPIES + lane % COPIES]++
+#define COUNT(place) (++*(place))
 #else
 #define TALLY local uint
-#define COUNT(slot) atomic_inc(tally + (slot)*COPIES + get_local_id(0) % COPIES)
+#define COUNT(place) atomic_inc(place)
 #endif
 
 typedef PACK_OF(REAL) reals;
 
-/* The rule holds low, high, a scale that keeps their distance finite, and that distance. */
-ALWAYS_INLINE void count_pack(TALLY *tally, reals values, uint channel, JOIN(REAL, 4) rule)
+/* A channel's values outside its range go to one more bin, which nobody reads. */
+typedef struct {
+    reals low, high, scale, span; /* the scale keeps the span finite */
+    PACK_OF(int) first_slots;
+    uint bins, copies;
+} rule;
+
+/* The table has a row for each of the first four members, which repeats the channels for as long as is
+ * needed. */
+ALWAYS_INLINE rule find_rule(global const REAL *table, uint channel, uint bins, uint copies)
 {
-    const reals places = (values * rule.s2 - rule.s0 * rule.s2) / rule.s3 * (REAL)BINS;
-    const reals capped = places < (REAL)(BINS - 1) ? places : (REAL)(BINS - 1);
-    int bins[PACK];
-    STORE_PACK(CONVERT_PACK(int, values >= rule.s0 && values <= rule.s1 ? capped : (REAL)BINS), bins);
+    enum { ROW = CHANNELS + PACK };
+    int slots[PACK];
 #pragma unroll
-    for (uint lane = 0; lane < PACK; lane++) COUNT((channel + lane) % CHANNELS * (BINS + 1) + bins[lane]);
+    for (uint lane = 0; lane < PACK; lane++) slots[lane] = (int)((channel + lane) % CHANNELS * (bins + 1));
+    global const REAL *own = table + channel;
+    if (CHANNELS == 1) return (rule){own[0], own[ROW], own[2 * ROW], own[3 * ROW], 0, bins, copies};
+    return (rule){LOAD_PACK(own),
+                  LOAD_PACK(own + ROW),
+                  LOAD_PACK(own + 2 * ROW),
+                  LOAD_PACK(own + 3 * ROW),
+                  LOAD_PACK(slots),
+                  bins,
+                  copies};
 }
 
-ALWAYS_INLINE uint channel_of(ulong pack, ulong first)
+ALWAYS_INLINE void count_pack(TALLY *tally, reals values, rule r)
 {
-    return (uint)((pack * PACK + (ulong)PACK * CHANNELS - first) % CHANNELS);
+    const REAL bins = (REAL)r.bins;
+    const reals places = (values * r.scale - r.low * r.scale) / r.span * bins;
+    const reals capped = places < bins - 1 ? places : bins - 1;
+    const PACK_OF(int) bin = CONVERT_PACK(int, values >= r.low && values <= r.high ? capped : bins);
+    int slots[PACK];
+    STORE_PACK((r.first_slots + bin) * (int)r.copies, slots);
+#pragma unroll
+    for (uint lane = 0; lane < PACK; lane++)
+        COUNT(tally + slots[lane] + ((GROUP == 1 ? lane : (uint)get_local_id(0)) & (r.copies - 1)));
 }
 
 ALWAYS_INLINE reals load_ragged(global const VALUE *values, ulong pack, ulong first, ulong end)
 {
     REAL each[PACK];
-    for (ulong i = pack * PACK; i < (pack + 1) * PACK; i++)
-        each[i % PACK] = i >= first && i < end ? (REAL)values[i] : NAN;
+#pragma unroll
+    for (uint lane = 0; lane < PACK; lane++) {
+        const ulong at = pack * PACK + lane;
+        each[lane] = at >= first && at < end ? (REAL)values[at] : NAN;
+    }
     return LOAD_PACK(each);
 }
 
-kernel void count(global const VALUE *values, ulong first, ulong end, JOIN(REAL, 4) rule,
-                  global ulong *counts)
+kernel void count(global const VALUE *values, ulong first, ulong end, global const REAL *table, uint bins,
+                  uint copies, global ulong *counts)
 {
-#if COPIES == 0
+    enum { AT_ONCE = GROUP == 1 ? 1 : 4 }; /* loads in flight */
+    const uint id = (uint)get_local_id(0), slots = CHANNELS * (bins + 1);
+#if ROOM == 0
     TALLY *tally = counts;
 #else
-    TALLY tally[SLOTS * COPIES];
-    for (uint i = get_local_id(0); i < SLOTS * COPIES; i += GROUP) tally[i] = 0;
+    TALLY tally[ROOM];
+    for (uint i = id; i < slots * copies; i += GROUP) tally[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
-    enum { AT_ONCE = GROUP == 1 ? 1 : 4 }; /* loads in flight */
+    const rule only = find_rule(table, 0, bins, copies);
+#define RULE_OF(pack)                                                                                        \
+    (CHANNELS == 1 ? only                                                                                    \
+                   : find_rule(table, (uint)(((pack)*PACK + (ulong)PACK * CHANNELS - first) % CHANNELS),     \
+                               bins, copies))
+
+    /* Each group has a stretch of the whole packs. */
     global const PACK_OF(VALUE) *packs = (global const PACK_OF(VALUE) *)values;
     const ulong first_whole = (first + PACK - 1) / PACK, end_whole = max(first_whole, end / PACK);
-    const pack_share share = share_packs(first_whole, end_whole);
-    ulong pack = share.first;
-    for (; pack + (ulong)(AT_ONCE - 1) * GROUP < share.end; pack += (ulong)AT_ONCE * GROUP) {
+    const ulong stretch = (end_whole - first_whole + get_global_size(0) - 1) / get_global_size(0) * GROUP;
+    const ulong start = first_whole + get_group_id(0) * stretch, stop = min(end_whole, start + stretch);
+    ulong pack = start + id;
+    for (; pack + (ulong)(AT_ONCE - 1) * GROUP < stop; pack += (ulong)AT_ONCE * GROUP) {
         PACK_OF(VALUE) loaded[AT_ONCE];
 #pragma unroll
         for (ulong i = 0; i < AT_ONCE; i++) loaded[i] = packs[pack + i * GROUP];
 #pragma unroll
         for (ulong i = 0; i < AT_ONCE; i++)
-            count_pack(tally, CONVERT_PACK(REAL, loaded[i]), channel_of(pack + i * GROUP, first), rule);
+            count_pack(tally, CONVERT_PACK(REAL, loaded[i]), RULE_OF(pack + i * GROUP));
     }
-    for (; pack < share.end; pack += GROUP)
-        count_pack(tally, CONVERT_PACK(REAL, packs[pack]), channel_of(pack, first), rule);
-    if (get_global_id(0) == 0) {
-        if (first % PACK)
-            count_pack(tally, load_ragged(values, first / PACK, first, end), channel_of(first / PACK, first),
-                       rule);
-        count_pack(tally, load_ragged(values, end_whole, first, end), channel_of(end_whole, first), rule);
+    for (; AT_ONCE > 1 && pack < stop; pack += GROUP)
+        count_pack(tally, CONVERT_PACK(REAL, packs[pack]), RULE_OF(pack));
+    for (int edge = first % PACK ? 0 : 1; edge < 2 && get_global_id(0) == 0; edge++) {
+        pack = edge ? end_whole : first / PACK;
+        count_pack(tally, load_ragged(values, pack, first, end), RULE_OF(pack));
     }
-#if COPIES > 0
+#if ROOM > 0
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint slot = get_local_id(0); slot < SLOTS; slot += GROUP) {
+    for (uint slot = id; slot < slots; slot += GROUP) {
         uint sum = 0;
-        for (uint copy = 0; copy < COPIES; copy++) sum += tally[slot * COPIES + (copy + slot) % COPIES];
+        for (uint copy = 0; copy < copies; copy++)
+            sum += tally[slot * copies + ((copy + slot) & (copies - 1))];
         if (sum) atom_add(counts + slot, (ulong)sum);
     }
 #endif

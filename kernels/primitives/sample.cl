@@ -2,15 +2,13 @@
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
 #pragma OPENCL FP_CONTRACT OFF
 
-#include "philox.cl"
+#include "primitives/random.cl"
 
 /* Two numbers strictly between 0 and 1. */
 static inline double2 uniform_pair(ulong seed, ulong stream, ulong index)
 {
-    const philox4x32_ctr_t counter = {{(uint)index, (uint)(index >> 32), (uint)stream, (uint)(stream >> 32)}};
-    const philox4x32_key_t key = {{(uint)seed, (uint)(seed >> 32)}};
-    const philox4x32_ctr_t bits = philox4x32_R(philox4x32_rounds, counter, key);
-    const ulong2 words = (ulong2)(upsample(bits.v[0], bits.v[1]), upsample(bits.v[2], bits.v[3]));
+    const uint4 bits = random_bits(seed, stream, index);
+    const ulong2 words = upsample(bits.even, bits.odd);
     return (convert_double2(words >> 12) + 0.5) * 0x1p-52;
 }
 

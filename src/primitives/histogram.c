@@ -4,14 +4,34 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdlib.h>
+
+/* In words: 32 copies of 256 bins, one in each bank of a GPU's local memory; or on a CPU's stack. */
+enum { GPU_ROOM = 8448, CPU_ROOM = 1 << 18, RULE_ROWS = 4 };
+
+shoal_status shoal_extremes_read(const shoal_reducer *reducer, uint64_t channels, shoal_interval *ranges,
+                                 shoal_error *err)
+{
+    double *totals = calloc(2 * channels, sizeof *totals);
+    const shoal_status status =
+        totals ? shoal_buffer_read(reducer->totals, 0, 2 * channels * sizeof *totals, totals, err)
+               : SHOAL_NO_MEMORY(err, "the extremes");
+    for (uint64_t i = 0; !status && i < channels; i++)
+        ranges[i] = (shoal_interval){0 - totals[i], 0 + totals[channels + i]};
+    free(totals);
+    return status;
+}
 
 static bool needs_doubles(shoal_binning binning)
 {
-    const double largest = fmax(fabs(binning.low), fabs(binning.high));
-    const double width = (binning.high - binning.low) / (double)binning.bins;
-    if (largest > FLT_MAX) return true;
-    if (binning.type == SHOAL_FLOAT32 || shoal_type(binning.type)->bytes < sizeof(float)) return false;
-    return width < 256 * FLT_EPSILON * fmax(largest, FLT_MIN);
+    const bool fits_float = binning.type == SHOAL_FLOAT32 || shoal_type(binning.type)->bytes < sizeof(float);
+    for (const shoal_interval *range = binning.ranges; range < binning.ranges + binning.channels; range++) {
+        const double largest = fmax(fabs(range->low), fabs(range->high));
+        const double width = (range->high - range->low) / (double)binning.bins;
+        if (largest > FLT_MAX || (!fits_float && width < 256 * FLT_EPSILON * fmax(largest, FLT_MIN)))
+            return true;
+    }
+    return false;
 }
 
 static uint64_t count_slots(shoal_binning binning)
@@ -19,58 +39,71 @@ static uint64_t count_slots(shoal_binning binning)
     return binning.channels * (binning.bins + 1);
 }
 
-/* A GPU's local memory has 32 banks, and a copy in each never conflicts. A CPU's tallies are on its stack. */
-static uint64_t choose_copies(shoal_packing packing, uint64_t slots)
+static shoal_status create_rule(shoal_device *device, shoal_binning binning, bool is_wide, shoal_buffer **out,
+                                shoal_error *err)
 {
-    const uint64_t room = packing.group > 1 ? 8448 : 8192;
-    uint64_t copies = packing.group > 1 ? 32 : 4;
-    while (copies * slots > room) copies /= 2;
-    return copies || packing.group > 1 ? copies : slots <= 1 << 18;
+    const uint64_t length = binning.channels + shoal_pack_for(device, binning.type);
+    void *table = calloc(RULE_ROWS * length, sizeof(double));
+    if (!table) return SHOAL_NO_MEMORY(err, "a histogram");
+    for (uint64_t i = 0; i < RULE_ROWS * length; i++) {
+        const shoal_interval range = binning.ranges[i % length % binning.channels];
+        const double low = is_wide ? range.low : (float)range.low,
+                     high = is_wide ? range.high : (float)range.high;
+        const double scale = high - low > (is_wide ? DBL_MAX : FLT_MAX) ? 0.5 : 1;
+        const double rows[RULE_ROWS] = {low, high, scale, high > low ? high * scale - low * scale : 1};
+        if (is_wide)
+            ((double *)table)[i] = rows[i / length];
+        else
+            ((float *)table)[i] = (float)rows[i / length];
+    }
+    const shoal_status status =
+        shoal_buffer_create(device, RULE_ROWS * length * sizeof(double), table, out, err);
+    free(table);
+    return status;
 }
 
 shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning, shoal_histogram *histogram,
                                     shoal_error *err)
 {
-    *histogram = (shoal_histogram){binning, shoal_packing_for(device, binning.type),
-                                   .is_wide = needs_doubles(binning)};
-    if (histogram->packing.group > 1) histogram->packing.groups /= 2; /* their tallies must all fit at once */
-    const shoal_status status = shoal_packing_build(
-        device, &shoal_source_primitives_histogram, binning.type, histogram->packing, &histogram->program,
-        err, "-cl-fp32-correctly-rounded-divide-sqrt -DREAL=%s -DBINS=%u -DCHANNELS=%u -DCOPIES=%u",
-        histogram->is_wide ? "double" : "float", (unsigned)binning.bins, (unsigned)binning.channels,
-        (unsigned)choose_copies(histogram->packing, count_slots(binning)));
+    const shoal_device_traits *traits = shoal_device_get_traits(device);
+    const uint64_t slots = count_slots(binning), room = traits->is_gpu ? GPU_ROOM : CPU_ROOM;
+    const bool is_wide = needs_doubles(binning);
+    *histogram = (shoal_histogram){binning, traits->is_gpu ? 256 : 1, UINT64_C(4) * traits->compute_units,
+                                   traits->is_gpu ? 32 : 4};
+    if (getenv("T_HGROUP")) histogram->group = (size_t)atoi(getenv("T_HGROUP"));
+    if (getenv("T_HGROUPS")) histogram->groups = (size_t)atoi(getenv("T_HGROUPS")) * traits->compute_units;
+    while (histogram->copies > 1 && histogram->copies * slots > GPU_ROOM) histogram->copies /= 2;
+    shoal_status status = shoal_build_for(
+        device, &shoal_source_primitives_histogram, binning.type, &histogram->program, err,
+        "-cl-fp32-correctly-rounded-divide-sqrt -DREAL=%s -DPACK=%u -DGROUP=%zu -DCHANNELS=%u -DROOM=%u",
+        is_wide ? "double" : "float", shoal_pack_for(device, binning.type), histogram->group,
+        (unsigned)binning.channels, slots <= room ? (unsigned)room : 0);
     if (status) return status;
-    return shoal_team_agree(
-        shoal_device_team(device),
-        shoal_buffer_create(device, count_slots(binning) * sizeof(uint64_t), NULL, &histogram->counts, err),
-        err);
+    status = create_rule(device, binning, is_wide, &histogram->rule, err);
+    if (!status)
+        status = shoal_buffer_create(device, slots * sizeof(uint64_t), NULL, &histogram->counts, err);
+    return shoal_team_agree(shoal_device_team(device), status, err);
 }
 
 void shoal_histogram_free(shoal_histogram *histogram)
 {
-    shoal_buffer_free(&histogram->counts);
+    SHOAL_BUFFERS_FREE(&histogram->rule, &histogram->counts);
 }
 
 shoal_status shoal_histogram_add(shoal_histogram *histogram, const shoal_buffer *values, shoal_range range,
                                  shoal_error *err)
 {
-    const shoal_binning binning = histogram->binning;
-    const shoal_packing packing = histogram->packing;
-    const bool is_wide = histogram->is_wide;
-    const double low = is_wide ? binning.low : (float)binning.low,
-                 high = is_wide ? binning.high : (float)binning.high;
-    const double scale = high - low > (is_wide ? DBL_MAX : FLT_MAX) ? 0.5 : 1;
-    const double wide[] = {low, high, scale, high > low ? high * scale - low * scale : 1};
-    const float narrow[] = {(float)low, (float)high, (float)scale, (float)wide[3]};
     /* A group's work must repay its clearing of the tallies, and must not overflow them. */
+    const uint64_t slots = count_slots(histogram->binning);
     const uint64_t worthwhile =
-        shoal_divide_up(range.count, 4 * shoal_max(4096, shoal_min(count_slots(binning), 1 << 18)));
+        shoal_divide_up(range.count, 4 * (slots > CPU_ROOM ? 4096 : shoal_max(4096, slots)));
     const uint64_t groups =
-        shoal_max(shoal_min(packing.groups, worthwhile), shoal_divide_up(range.count, INT32_MAX));
+        shoal_max(shoal_min(histogram->groups, worthwhile), shoal_divide_up(range.count, INT32_MAX));
     return SHOAL_LAUNCH_GROUPS(
-        histogram->program, "count", groups * packing.group, packing.group, err, SHOAL_BUFFER(values),
+        histogram->program, "count", groups * histogram->group, histogram->group, err, SHOAL_BUFFER(values),
         SHOAL_VALUE(uint64_t, range.first), SHOAL_VALUE(uint64_t, range.first + range.count),
-        is_wide ? SHOAL_STRUCT(wide) : SHOAL_STRUCT(narrow), SHOAL_BUFFER(histogram->counts));
+        SHOAL_BUFFER(histogram->rule), SHOAL_VALUE(uint32_t, (uint32_t)histogram->binning.bins),
+        SHOAL_VALUE(uint32_t, (uint32_t)histogram->copies), SHOAL_BUFFER(histogram->counts));
 }
 
 shoal_status shoal_histogram_read(const shoal_histogram *histogram, uint64_t *counts, shoal_error *err)

@@ -7,23 +7,32 @@
 #ifndef SHOAL_HISTOGRAM_H
 #define SHOAL_HISTOGRAM_H
 
-#include "primitives/packs.h"
+#include "primitives/reduce.h"
 
 enum { SHOAL_MOST_BINS = 1 << 24 };
 
 typedef struct {
+    double low, high;
+} shoal_interval;
+
+typedef struct {
     shoal_value_type type;
-    uint64_t channels, bins; /* the channels are interleaved, and each has its own bins */
-    double low, high;        /* finite */
+    uint64_t channels, bins;      /* the channels are interleaved, and each has its own bins */
+    const shoal_interval *ranges; /* finite, one for each channel; needed only while it is created */
 } shoal_binning;
 
 typedef struct {
     shoal_binning binning;
-    shoal_packing packing;
+    size_t group;
+    uint64_t groups, copies;
     shoal_program *program;
-    shoal_buffer *counts;
-    bool is_wide;
+    shoal_buffer *rule, *counts;
 } shoal_histogram;
+
+/* Local. The ranges of so many channels, from a reducer of SHOAL_EXTREMES that has taken a part or more. One
+ * with no finite value runs from infinity down to minus infinity. */
+shoal_status shoal_extremes_read(const shoal_reducer *reducer, uint64_t channels, shoal_interval *ranges,
+                                 shoal_error *err);
 
 /* Collective. Free it whatever this returns. */
 shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning, shoal_histogram *histogram,

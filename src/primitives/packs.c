@@ -3,21 +3,17 @@
 #include <stdarg.h>
 #include <stdio.h>
 
-shoal_packing shoal_packing_for(const shoal_device *device, shoal_value_type type)
+unsigned shoal_pack_for(const shoal_device *device, shoal_value_type type)
 {
-    const shoal_device_traits *traits = shoal_device_get_traits(device);
-    const size_t bytes = shoal_type(shoal_type(type)->part)->bytes;
-    if (traits->is_gpu) return (shoal_packing){256, 16 / bytes, UINT64_C(8) * traits->compute_units};
-    return (shoal_packing){1, 16, UINT64_C(4) * traits->compute_units};
+    return shoal_device_get_traits(device)->is_gpu ? 16 / (unsigned)shoal_type(shoal_type(type)->part)->bytes
+                                                   : 16;
 }
 
-shoal_status shoal_packing_build(shoal_device *device, const shoal_source *source, shoal_value_type type,
-                                 shoal_packing packing, shoal_program **out, shoal_error *err,
-                                 const char *defines, ...)
+shoal_status shoal_build_for(shoal_device *device, const shoal_source *source, shoal_value_type type,
+                             shoal_program **out, shoal_error *err, const char *defines, ...)
 {
     char all[768];
-    const int used = snprintf(all, sizeof all, "-DVALUE=%s -DPACK=%zu -DGROUP=%zu ",
-                              shoal_type(type)->opencl_name, packing.pack, packing.group);
+    const int used = snprintf(all, sizeof all, "-DVALUE=%s ", shoal_type(type)->opencl_name);
     va_list args;
     va_start(args, defines);
     vsnprintf(all + used, sizeof all - (size_t)used, defines, args);

@@ -6,16 +6,12 @@
 #include "core/value_type.h"
 #include "device/program.h"
 
-typedef struct {
-    size_t group, pack;
-    uint64_t groups; /* enough to fill the device */
-} shoal_packing;
+/* Local. How many values of a type, or parts of them, one load should take. */
+unsigned shoal_pack_for(const shoal_device *device, shoal_value_type type);
 
-shoal_packing shoal_packing_for(const shoal_device *device, shoal_value_type type);
-
-/* Collective. Builds a source with VALUE, PACK and GROUP defined, and with the further defines. */
-__attribute__((format(printf, 7, 8))) shoal_status
-shoal_packing_build(shoal_device *device, const shoal_source *source, shoal_value_type type,
-                    shoal_packing packing, shoal_program **out, shoal_error *err, const char *defines, ...);
+/* Collective. Builds a source with the type, or its parts', as VALUE, and with the further defines. */
+__attribute__((format(printf, 6, 7))) shoal_status
+shoal_build_for(shoal_device *device, const shoal_source *source, shoal_value_type type, shoal_program **out,
+                shoal_error *err, const char *defines, ...);
 
 #endif

@@ -15,6 +15,8 @@ static const shoal_option options[] = {
     {"table", "NAME", SHOAL_OPTION_TEXT, AT(table),
      "particles (default), losses, grid, aperture, tunes, moments, trajectories"},
     {"points", NULL, SHOAL_OPTION_FLAG, AT(points), "of a scene: its points alone, without triangles"},
+    {"fragments", NULL, SHOAL_OPTION_FLAG, AT(fragments),
+     "of a scene: also the tiny pieces, and those few views saw"},
     {0}};
 
 static shoal_status check_extension(const shoal_exporter *exporter, const char *output, shoal_error *err)

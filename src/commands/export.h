@@ -6,7 +6,7 @@
 
 typedef struct {
     const char *table;
-    bool points;
+    bool points, fragments;
 } shoal_export_settings;
 
 typedef struct {

@@ -12,7 +12,7 @@ endforeach()
 file(GLOB end_to_end_tests CONFIGURE_DEPENDS end-to-end/test_*.py)
 foreach(file IN LISTS end_to_end_tests)
     cmake_path(GET file STEM name)
-    add_test(NAME end-to-end/${name} COMMAND Python3::Interpreter -B -m pytest -q -p no:cacheprovider ${file}
+    add_test(NAME end-to-end/${name} COMMAND Python3::Interpreter -B -m pytest -q -rs -p no:cacheprovider ${file}
                                              --basetemp ${CMAKE_CURRENT_BINARY_DIR}/${name}.files)
-    set_tests_properties(end-to-end/${name} PROPERTIES ENVIRONMENT SHOAL=$<TARGET_FILE:shoal> TIMEOUT 900)
+    set_tests_properties(end-to-end/${name} PROPERTIES ENVIRONMENT SHOAL=$<TARGET_FILE:shoal>)
 endforeach()

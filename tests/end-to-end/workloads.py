@@ -1,0 +1,129 @@
+"""A small generated job for each distributed or long command, for tests that must hold for all of them."""
+
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+import pytest
+from beams import DEMO_RING, write_particles
+from harness import PROGRAM, Columns, assert_same_bits, shoal
+from PIL import Image
+from tiers import full_only
+
+
+@dataclass(frozen=True)
+class Job:
+    words: list[object]  # all but -o
+    inputs: list[Path]  # the files and folders that the words name
+
+
+def read_datasets(path: Path) -> Columns:
+    found: Columns = {}
+
+    def keep(name: str, item: Any) -> None:
+        if isinstance(item, h5py.Dataset):
+            found[name] = np.asarray(item[...])
+
+    with h5py.File(path) as file:
+        file.visititems(keep)
+    return found
+
+
+def read_pictures(folder: Path) -> Columns:
+    return {path.name: np.asarray(Image.open(path)) for path in sorted(folder.iterdir())}
+
+
+@dataclass(frozen=True)
+class Workload:
+    name: str
+    # Writes the inputs into an existing folder. The work grows with the size; at 1 it takes a few seconds.
+    make: Callable[[Path, int], Job]
+    suffix: str  # of the output; none for a folder
+    read: Callable[[Path], Columns]
+    resumes: bool
+    # Compares two outputs of different rank counts, where the bits may differ.
+    assert_close: Callable[[Path, Path], None] | None = None
+
+    @property
+    def has_same_bits_on_any_ranks(self) -> bool:
+        return self.assert_close is None
+
+    def run(self, job: Job, stem: Path, ranks: int = 1) -> Path:
+        output = stem.with_suffix(self.suffix)
+        shoal(*job.words, "-o", output, ranks=ranks)
+        return output
+
+    def assert_same(self, found: Path, expected: Path, same_ranks: bool = False) -> None:
+        """`same_ranks`: every step of both was taken on one number of ranks."""
+        if self.assert_close and not same_ranks:
+            self.assert_close(found, expected)
+        else:
+            assert_same_bits(self.read(found), self.read(expected))
+
+
+def make_track(folder: Path, size: int) -> Job:
+    line = Path(shutil.copy(DEMO_RING, folder))
+    rows = np.random.default_rng(0).normal(size=(2000, 6)) * [8e-3, 5e-4, 3e-3, 5e-4, 0.5, 1e-3]
+    beam = write_particles(folder / "beam.csv", rows)
+    turns = 4000 * size
+    return Job(
+        ["track", line, "--particles", beam, "--turns", turns, "--moments", "--stride", 50], [line, beam]
+    )
+
+
+def make_reconstruct(folder: Path, size: int) -> Job:
+    photographs = folder / "photographs"
+    subprocess.run([Path(PROGRAM).with_name("demo-scene"), photographs, "18", "96"], check=True)
+    settings = ["--resolution", round(24 * size**0.5), "--box", "-1.1,-1.1,-0.1,1.1,1.1,0.9"]
+    return Job(["reconstruct", photographs, *settings, "--quality", "draft", "--holdout", 8], [photographs])
+
+
+def draw_scene(scene: Path) -> Columns:
+    with tempfile.TemporaryDirectory() as folder:
+        shoal("render", scene, "--orbit", 4, "-o", Path(folder) / "pictures")
+        return read_pictures(Path(folder) / "pictures")
+
+
+def assert_scenes_close(found: Path, expected: Path) -> None:
+    """These scenes score 27 dB, to which an independent error of 43 dB adds the permitted 0.1 dB."""
+    pictures, originals = (np.array(list(draw_scene(scene).values()), float) for scene in (found, expected))
+    assert np.mean((pictures - originals) ** 2) < 255**2 / 10**4.3
+
+
+def make_render(folder: Path, size: int) -> Job:
+    scene = folder / "scene.h5"
+    shoal(*make_reconstruct(folder, 1).words, "--no-fit", "-o", scene)
+    return Job(["render", scene, "--orbit", 3 * size, "--depth"], [scene])
+
+
+def assert_pictures_close(found: Path, expected: Path) -> None:
+    pictures, originals = read_pictures(found), read_pictures(expected)
+    assert pictures.keys() == originals.keys()
+    for name, original in originals.items():
+        tolerance = 1 if name.endswith(".png") else 1e-3
+        assert np.isclose(pictures[name], original, 0, tolerance, equal_nan=True).mean() > 0.9995, name
+
+
+WORKLOADS = {
+    workload.name: workload
+    for workload in [
+        Workload("track", make_track, ".h5", read_datasets, True),
+        Workload("reconstruct", make_reconstruct, ".h5", read_datasets, True, assert_scenes_close),
+        Workload("render", make_render, "", read_pictures, False, assert_pictures_close),
+    ]
+}
+RESUMABLE = {name: workload for name, workload in WORKLOADS.items() if workload.resumes}
+
+
+def each(workloads: dict[str, Workload], *quick: str) -> pytest.MarkDecorator:
+    """Gives a test each `workload` in the full suite, and those named in the quick one."""
+    cases = [
+        pytest.param(w, id=name, marks=[] if name in quick else full_only) for name, w in workloads.items()
+    ]
+    return pytest.mark.parametrize("workload", cases)

@@ -7,7 +7,7 @@ enum { MOST_ROUNDS = 60 };
 static shoal_status go_round(shoal_prober *prober, uint64_t line, shoal_point start, shoal_linear_map *turn,
                              shoal_error *err)
 {
-    const shoal_status status = shoal_prober_send(prober, line, start, err);
+    const shoal_status status = shoal_prober_send(prober, line, start, shoal_fan_of_coordinates(), err);
     return status ? status
                   : shoal_prober_read(prober, (shoal_range){prober->lattices[line].sites.count - 1, 1}, turn,
                                       err);

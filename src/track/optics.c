@@ -59,7 +59,21 @@ static void advance_phases(const shoal_matrix *shape, double length, double *adv
     }
 }
 
-/* Follows the modes round the line, along the orbit that the prober holds. */
+/* Optics are defined as in Xtrack, by particles at a hundredth of a sigma of a normalised emittance of 1 um.
+ * The longitudinal mode goes as far as the usual steps allow. */
+static shoal_fan fan_of_modes(const shoal_matrix *shape, shoal_reference reference)
+{
+    const double most_amplitude = 1e-5, amplitude = 0.01 * sqrt(1e-6 * reference.mass0 / reference.p0c);
+    shoal_fan fan = {*shape};
+    for (size_t mode = 0; mode < SHOAL_COORDINATES; mode++)
+        fan.steps.at[mode] =
+            mode < SHOAL_ZETA ? fmin(amplitude, most_amplitude)
+                              : fmin(shoal_probe_steps.at[SHOAL_ZETA] / fabs(shape->at[SHOAL_ZETA][mode]),
+                                     shoal_probe_steps.at[SHOAL_DELTA] / fabs(shape->at[SHOAL_DELTA][mode]));
+    return fan;
+}
+
+/* Follows the modes that the prober has sent round the line. */
 static shoal_status follow_modes(const shoal_prober *prober, const shoal_lattice *lattice,
                                  shoal_optics *optics, shoal_optics_row *rows, shoal_error *err)
 {
@@ -72,11 +86,10 @@ static shoal_status follow_modes(const shoal_prober *prober, const shoal_lattice
             site % SITES_A_READ == 0 ? shoal_prober_read(prober, next, maps, err) : SHOAL_OK;
         if (status) return status;
         const shoal_linear_map *map = &maps[site % SITES_A_READ];
-        const shoal_matrix shape = shoal_matrix_product(&map->derivatives, &optics->start.modes.shape);
         const double s = shoal_lattice_site(lattice, site)->s;
         /* Among thin elements the frame may lie on its side, where a mode's phase means nothing. */
-        if (s != last_s || next.count == 1) advance_phases(&shape, s - last_s, optics->tunes);
-        if (rows) rows[site] = describe(s, map->orbit, &shape, optics->tunes);
+        if (s != last_s || next.count == 1) advance_phases(&map->derivatives, s - last_s, optics->tunes);
+        if (rows) rows[site] = describe(s, map->orbit, &map->derivatives, optics->tunes);
         last_s = s;
     }
     return SHOAL_OK;
@@ -99,6 +112,9 @@ shoal_status shoal_optics_find(shoal_prober *prober, uint64_t line, shoal_optics
     const shoal_lattice *lattice = &prober->lattices[line];
     *optics = (shoal_optics){.planes = lattice->waves.count ? SHOAL_PLANES : 2};
     shoal_status status = shoal_closed_orbit_find(prober, line, optics->planes, 0, &optics->start, err);
+    if (!status)
+        status = shoal_prober_send(prober, line, optics->start.orbit,
+                                   fan_of_modes(&optics->start.modes.shape, lattice->reference), err);
     if (status || (status = follow_modes(prober, lattice, optics, rows, err))) return status;
     optics->tunes[2] = fabs(optics->start.modes.tunes[2]);
     optics->slip = find_slip(optics);

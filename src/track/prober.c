@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-/* For each coordinate, four particles at 1, -1, 2 and -2 steps; and then the central one. */
+/* For each direction, four particles at 1, -1, 2 and -2 steps; and then the central one. */
 enum { NEIGHBOURS = 4, CENTRE = NEIGHBOURS * SHOAL_COORDINATES, PITCH = 32 };
 
 typedef struct {
@@ -38,15 +38,25 @@ void shoal_prober_free(shoal_prober *prober)
     SHOAL_BUFFERS_FREE(&prober->turns_owed, &prober->samples);
 }
 
-shoal_status shoal_prober_send(shoal_prober *prober, uint64_t line, shoal_point start, shoal_error *err)
+shoal_fan shoal_fan_of_coordinates(void)
+{
+    shoal_fan fan = {.steps = shoal_probe_steps, .extrapolates = true};
+    for (size_t i = 0; i < SHOAL_COORDINATES; i++) fan.directions.at[i][i] = 1;
+    return fan;
+}
+
+shoal_status shoal_prober_send(shoal_prober *prober, uint64_t line, shoal_point start, shoal_fan fan,
+                               shoal_error *err)
 {
     static const double offsets[NEIGHBOURS] = {1, -1, 2, -2};
+    prober->fan = fan;
     shoal_status status = SHOAL_OK;
     for (size_t i = 0; !status && i < SHOAL_COORDINATES; i++) {
         double values[PITCH];
         for (size_t j = 0; j < PITCH; j++)
-            values[j] =
-                start.at[i] + (j / NEIGHBOURS == i ? offsets[j % NEIGHBOURS] * shoal_probe_steps.at[i] : 0);
+            values[j] = start.at[i] + (j < CENTRE ? offsets[j % NEIGHBOURS] * fan.steps.at[j / NEIGHBOURS] *
+                                                        fan.directions.at[i][j / NEIGHBOURS]
+                                                  : 0);
         status = shoal_buffer_write(prober->columns[i], 0, sizeof values, values, err);
     }
     const shoal_sampling sampling = {0, CENTRE + 1, PITCH, 1, (long)prober->lattices[line].sites.count};
@@ -55,7 +65,7 @@ shoal_status shoal_prober_send(shoal_prober *prober, uint64_t line, shoal_point 
     return status ? status : shoal_code_launch(&prober->code, prober->kernel, &request, err);
 }
 
-static shoal_linear_map differentiate(const site_samples *samples)
+static shoal_linear_map differentiate(const site_samples *samples, const shoal_fan *fan)
 {
     shoal_linear_map map;
     for (size_t i = 0; i < SHOAL_COORDINATES; i++) {
@@ -63,7 +73,8 @@ static shoal_linear_map differentiate(const site_samples *samples)
         for (size_t j = 0; j < SHOAL_COORDINATES; j++) {
             const double *near = &samples->at[i][NEIGHBOURS * j];
             map.derivatives.at[i][j] =
-                (8 * (near[0] - near[1]) - (near[2] - near[3])) / (12 * shoal_probe_steps.at[j]);
+                fan->extrapolates ? (8 * (near[0] - near[1]) - (near[2] - near[3])) / (12 * fan->steps.at[j])
+                                  : (near[0] - near[1]) / (2 * fan->steps.at[j]);
         }
     }
     return map;
@@ -76,7 +87,7 @@ shoal_status shoal_prober_read(const shoal_prober *prober, shoal_range sites, sh
     if (!samples) return SHOAL_NO_MEMORY(err, "the optics");
     const shoal_status status = shoal_buffer_read(prober->samples, sites.first * sizeof *samples,
                                                   sites.count * sizeof *samples, samples, err);
-    for (uint64_t i = 0; !status && i < sites.count; i++) maps[i] = differentiate(&samples[i]);
+    for (uint64_t i = 0; !status && i < sites.count; i++) maps[i] = differentiate(&samples[i], &prober->fan);
     free(samples);
     return status;
 }

@@ -31,11 +31,6 @@ def test_optics_match_xtrack(ring: str, tmp_path: Path) -> None:
     reference = json.loads((folder / "twiss.json").read_text())
     # Ten times what Xtrack's own figures move by with its step sizes.
     tune, chromaticity, beta = {"hllhc14_beambeam": (4e-5, 2e-2, 9e-4)}.get(ring, (4e-7, 9e-3, 6e-6))
-    if ring == "sps_spacecharge":
-        # Xtrack's tunes are for a hundredth of a sigma. At a thousandth they are lower by these.
-        for method in ("4d", "6d"):
-            reference[method]["qx"] -= 3.575e-7
-            reference[method]["qy"] -= 5.274e-7
     for method in reference.keys() - {"length"}:
         options = [
             "-o",

@@ -15,22 +15,10 @@ static bool take_number(const char **text, char follower, double *value)
     return found;
 }
 
-/* Returns how many there are, or 0 unless the text is at most so many, between commas, and none below least.
- */
-static size_t parse_list(const char *text, double least, size_t most, double *values)
-{
-    for (size_t count = 0; count < most; count++) {
-        const bool is_last = !strchr(text, ',');
-        if (!take_number(&text, is_last ? '\0' : ',', &values[count]) || values[count] < least) break;
-        if (is_last) return count + 1;
-    }
-    return 0;
-}
-
 static shoal_status parse_sigmas(const char *text, shoal_distribution *distributions, shoal_error *err)
 {
     double sigmas[SHOAL_COORDINATES];
-    if (parse_list(text, 0, SHOAL_COORDINATES, sigmas) != SHOAL_COORDINATES)
+    if (shoal_parse_list(text, 0, SHOAL_COORDINATES, sigmas) != SHOAL_COORDINATES)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "--sigma takes six numbers, none negative, for x,px,y,py,zeta,delta; not '%s'",
                           text);
@@ -90,17 +78,17 @@ static shoal_status check_reach(const shoal_distribution *distributions, shoal_e
 
 static shoal_status parse_size(const shoal_beam_options *options, shoal_beam_size *size, shoal_error *err)
 {
-    const size_t given = parse_list(options->emittances, 0, 2, size->emittances);
+    const size_t given = shoal_parse_list(options->emittances, 0, 2, size->emittances);
     if (given == 1) size->emittances[1] = size->emittances[0];
     if (given == 0 || (options->grid && fmin(size->emittances[0], size->emittances[1]) == 0))
         return SHOAL_FAIL(
             err, SHOAL_EINPUT,
             "--emittance takes the normalised emittances in metres, such as 2.5e-6,2.5e-6; not '%s'",
             options->emittances);
-    if (options->sigma_zeta && !parse_list(options->sigma_zeta, 0, 1, &size->sigma_zeta))
+    if (options->sigma_zeta && !shoal_parse_list(options->sigma_zeta, 0, 1, &size->sigma_zeta))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--sigma-z takes a length in metres, not '%s'",
                           options->sigma_zeta);
-    if (options->sigma_delta && (!parse_list(options->sigma_delta, 0, 1, &size->sigma_delta) ||
+    if (options->sigma_delta && (!shoal_parse_list(options->sigma_delta, 0, 1, &size->sigma_delta) ||
                                  SHOAL_SAMPLE_REACH * size->sigma_delta >= 1))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--sigma-delta takes a number from 0 to 0.1, not '%s'",
                           options->sigma_delta);
@@ -118,15 +106,15 @@ static shoal_status parse_grid(const shoal_beam_options *options, uint64_t lines
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "--grid takes RADIIxANGLES, each from 1 to 1e6, such as 100x11; not '%s'",
                           options->grid);
-    const size_t ends = options->radii ? parse_list(options->radii, 0, 2, reach) : 1;
+    const size_t ends = options->radii ? shoal_parse_list(options->radii, 0, 2, reach) : 1;
     *grid = (shoal_grid_shape){(uint64_t)radii, (uint64_t)angles, 1, ends == 2 ? reach[0] : reach[0] / radii,
                                reach[ends == 2]};
     if (ends == 0 || grid->most_radius == 0 || grid->least_radius > grid->most_radius)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "--radius takes MOST or LEAST,MOST in sigmas, such as 4,16; not '%s'",
                           options->radii);
-    if (options->deltas &&
-        !(grid->delta_count = parse_list(options->deltas, nextafter(-1, 0), SHOAL_MOST_DELTAS, grid->deltas)))
+    if (options->deltas && !(grid->delta_count = shoal_parse_list(options->deltas, nextafter(-1, 0),
+                                                                  SHOAL_MOST_DELTAS, grid->deltas)))
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "--delta takes at most %d numbers above -1, such as -1e-3,0,1e-3; not '%s'",
                           SHOAL_MOST_DELTAS, options->deltas);

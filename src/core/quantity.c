@@ -24,6 +24,16 @@ bool shoal_parse_real(const char *text, double *value)
     return shoal_take_real(&text, value) && !*text;
 }
 
+size_t shoal_parse_list(const char *text, double least, size_t most, double *values)
+{
+    for (size_t count = 0; count < most && shoal_take_real(&text, &values[count]) && values[count] >= least;
+         count++) {
+        if (!*text) return count + 1;
+        if (*text++ != ',') break;
+    }
+    return 0;
+}
+
 bool shoal_parse_count(const char *text, uint64_t *count)
 {
     if (!isdigit((unsigned char)*text)) return false;

@@ -61,24 +61,46 @@ shoal_status shoal_colmap_model_by_name(const char *name, const shoal_colmap_mod
     return refuse_model(name, err);
 }
 
+/* Where a lens keeps the parameter at this place in the layout. */
+static float *find_parameter(shoal_lens *lens, const char *layout, size_t place)
+{
+    size_t earlier = 0;
+    for (size_t i = 0; i < place; i++) earlier += layout[i] == layout[place];
+    switch (layout[place]) {
+    case 'f':
+    case 'X': return &lens->fx;
+    case 'Y': return &lens->fy;
+    case 'x': return &lens->cx;
+    case 'y': return &lens->cy;
+    case 'k': return lens->radial + earlier;
+    case 'd': return lens->divisor + earlier;
+    case 'p': return lens->tangential + earlier;
+    default: return lens->prism + earlier;
+    }
+}
+
 static void set_parameters(shoal_lens *lens, const char *layout, const double *parameters)
 {
-    float *radial = lens->radial, *divisor = lens->divisor, *tangential = lens->tangential,
-          *prism = lens->prism;
-    for (; *layout; layout++) {
-        const float value = (float)*parameters++;
-        switch (*layout) {
-        case 'f': lens->fx = lens->fy = value; break;
-        case 'X': lens->fx = value; break;
-        case 'Y': lens->fy = value; break;
-        case 'x': lens->cx = value; break;
-        case 'y': lens->cy = value; break;
-        case 'k': *radial++ = value; break;
-        case 'd': *divisor++ = value; break;
-        case 'p': *tangential++ = value; break;
-        default: *prism++ = value;
+    for (size_t i = 0; layout[i]; i++) *find_parameter(lens, layout, i) = (float)parameters[i];
+    if (layout[0] == 'f') lens->fy = lens->fx;
+}
+
+const shoal_colmap_model *shoal_colmap_describe(shoal_lens lens, double *parameters)
+{
+    for (const shoal_colmap_model *model = models; model < models + SHOAL_LEN(models); model++) {
+        if (!model->layout || model->layout[0] == 'f' || model->is_fisheye != lens.is_fisheye) continue;
+        shoal_lens rest = lens;
+        for (size_t i = 0; model->layout[i]; i++) {
+            float *parameter = find_parameter(&rest, model->layout, i);
+            parameters[i] = *parameter;
+            *parameter = 0;
         }
+        rest.is_fisheye = false;
+        shoal_lens_prepare(&rest);
+        /* Cameras that were factored from matrices have a skew of rounding errors. */
+        if (!rest.is_distorted && fabsf(lens.skew) * (float)lens.height < 0.01F * lens.fy) return model;
     }
+    return NULL;
 }
 
 shoal_status shoal_colmap_add_camera(shoal_colmap *colmap, double id, const shoal_colmap_model *model,
@@ -135,7 +157,7 @@ void shoal_colmap_add_point(shoal_colmap *colmap, shoal_vec3 point)
     if (isfinite(shoal_vec3_length(point))) SHOAL_VECTOR_PUSH(&colmap->listing->points, &point);
 }
 
-static shoal_path part_path(const char *folder, shoal_colmap_part part, bool is_binary)
+shoal_path shoal_colmap_part_path(const char *folder, shoal_colmap_part part, bool is_binary)
 {
     static const char *const names[] = {"cameras", "images", "points3D"};
     return shoal_path_join(folder, shoal_path_format("%s.%s", names[part], is_binary ? "bin" : "txt").text);
@@ -143,7 +165,7 @@ static shoal_path part_path(const char *folder, shoal_colmap_part part, bool is_
 
 static bool has_part(const char *folder, shoal_colmap_part part, bool is_binary)
 {
-    return shoal_is_file(part_path(folder, part, is_binary).text);
+    return shoal_is_file(shoal_colmap_part_path(folder, part, is_binary).text);
 }
 
 static shoal_status read_model(const char *folder, shoal_listing *listing, shoal_error *err)
@@ -154,9 +176,10 @@ static shoal_status read_model(const char *folder, shoal_listing *listing, shoal
     shoal_colmap colmap = {listing};
     shoal_status status = SHOAL_OK;
     listing->dataset->format = "COLMAP";
+    listing->dataset->model_folder = shoal_path_format("%s", folder);
     for (shoal_colmap_part part = 0;
          !status && part <= (wants_points ? SHOAL_COLMAP_POINTS : SHOAL_COLMAP_IMAGES); part++) {
-        const shoal_path path = part_path(folder, part, is_binary);
+        const shoal_path path = shoal_colmap_part_path(folder, part, is_binary);
         status =
             (is_binary ? shoal_colmap_read_binary : shoal_colmap_read_text)(&colmap, part, path.text, err);
         if (!status && part == SHOAL_COLMAP_CAMERAS) status = sort_cameras(&colmap, path.text, err);
@@ -179,7 +202,8 @@ shoal_status shoal_colmap_list(const char *path, shoal_listing *listing, shoal_e
     static const char *const image_folders[] = {"images", "../images", "../../images"};
     shoal_path root = shoal_path_format("%s", path);
     for (int i = 0; i < 6; i++)
-        if (strcmp(shoal_path_leaf(path), part_path("", (shoal_colmap_part)(i / 2), i % 2).text) == 0)
+        if (strcmp(shoal_path_leaf(path),
+                   shoal_colmap_part_path("", (shoal_colmap_part)(i / 2), i % 2).text) == 0)
             root = shoal_path_parent(path);
     for (size_t i = 0; i < SHOAL_LEN(places); i++) {
         const shoal_path model = shoal_path_join(root.text, places[i]);

@@ -3,6 +3,7 @@
 #include "io/folders.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -63,11 +64,9 @@ static int compare_stems(const void *a, const void *b)
 
 static shoal_status set_stem(shoal_view *view, bool keeps_extension, shoal_error *err)
 {
-    const shoal_path name = confine(view->name);
-    free(view->stem);
-    view->stem = strndup(name.text, keeps_extension ? sizeof name.text
-                                                    : (size_t)(shoal_path_extension(name.text) - name.text));
-    return view->stem ? SHOAL_OK : SHOAL_NO_MEMORY(err, "the views");
+    shoal_path name = confine(view->name);
+    if (!keeps_extension) name.text[shoal_path_extension(name.text) - name.text] = '\0';
+    return shoal_view_set_stem(view, name.text, err);
 }
 
 /* Names that differ only in their extensions keep them. Leaves the entries sorted by name. */
@@ -158,10 +157,8 @@ static shoal_status hand_over(shoal_listing *listing, shoal_dataset *dataset, sh
 {
     const shoal_entry *entries = listing->entries.items;
     const size_t count = listing->entries.count;
-    dataset->views = calloc(count, sizeof *dataset->views);
-    dataset->cameras = calloc(count, sizeof *dataset->cameras);
-    if (!dataset->views || !dataset->cameras) return SHOAL_NO_MEMORY(err, "the views");
-    dataset->count = count;
+    const shoal_status status = shoal_dataset_make(count, dataset, err);
+    if (status) return status;
     dataset->points = listing->points.items;
     dataset->point_count = listing->points.count;
     listing->points = (shoal_vector){0};
@@ -208,11 +205,31 @@ void shoal_dataset_free(shoal_dataset *dataset)
     *dataset = (shoal_dataset){0};
 }
 
+shoal_status shoal_dataset_make(size_t count, shoal_dataset *dataset, shoal_error *err)
+{
+    dataset->views = calloc(count, sizeof *dataset->views);
+    dataset->cameras = calloc(count, sizeof *dataset->cameras);
+    if (!dataset->views || !dataset->cameras) return SHOAL_NO_MEMORY(err, "the views");
+    dataset->count = count;
+    return SHOAL_OK;
+}
+
+shoal_path shoal_numbered_stem(const char *prefix, uint64_t number, uint64_t count)
+{
+    return shoal_path_format("%s-%0*" PRIu64, prefix, count > 10000 ? 6 : 4, number);
+}
+
+shoal_status shoal_view_set_stem(shoal_view *view, const char *stem, shoal_error *err)
+{
+    free(view->stem);
+    return (view->stem = strdup(stem)) ? SHOAL_OK : SHOAL_NO_MEMORY(err, "the views");
+}
+
 shoal_status shoal_view_output(const shoal_view *view, const char *folder, const char *suffix,
                                shoal_path *path, shoal_error *err)
 {
     *path = shoal_path_format("%s%s", shoal_path_join(folder, view->stem).text, suffix);
     if (strlen(path->text) <= strlen(suffix))
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "the path of the output for %s is too long", view->name);
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "the path of the output for %s is too long", view->stem);
     return shoal_folder_make(shoal_path_parent(path->text).text, err);
 }

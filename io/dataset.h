@@ -17,7 +17,8 @@ typedef struct {
 } shoal_view;
 
 typedef struct {
-    const char *format; /* "COLMAP", "transforms.json", "Middlebury" or "VXL" */
+    const char *format;      /* "COLMAP", "transforms.json", "Middlebury" or "VXL" */
+    shoal_path model_folder; /* where a COLMAP model lies; otherwise empty */
     size_t count, point_count;
     shoal_view *views;     /* sorted by name */
     shoal_camera *cameras; /* one for each view */
@@ -39,6 +40,12 @@ typedef struct {
 shoal_status shoal_dataset_read(const shoal_dataset_request *request, shoal_dataset *dataset,
                                 shoal_error *err);
 void shoal_dataset_free(shoal_dataset *dataset);
+
+/* Makes room for views that have no files. Their cameras, and their stems, are the caller's to set. */
+shoal_status shoal_dataset_make(size_t count, shoal_dataset *dataset, shoal_error *err);
+/* The stem is PREFIX-0000 and on, for one of so many. Returned by value. */
+shoal_path shoal_numbered_stem(const char *prefix, uint64_t number, uint64_t count);
+shoal_status shoal_view_set_stem(shoal_view *view, const char *stem, shoal_error *err);
 
 /* *path is FOLDER/STEM followed by the suffix. Makes the folders that it needs. */
 shoal_status shoal_view_output(const shoal_view *view, const char *folder, const char *suffix,

@@ -48,7 +48,14 @@ static shoal_path find_image(const shoal_listing *listing, const shoal_view *vie
     const char *stated = view->image ? view->image : view->name[0] == '/' ? view->name : NULL;
     const shoal_path found =
         stated && !listing->request->images ? shoal_image_find(stated) : (shoal_path){""};
-    return *found.text ? found : shoal_image_find(place_in(listing->image_folder.text, view->name).text);
+    if (*found.text) return found;
+    const char *folder = listing->image_folder.text;
+    const shoal_path inside = shoal_image_find(place_in(folder, view->name).text);
+    /* Some names begin with the images' own folder. */
+    const bool names_folder = strncmp(view->name, "images/", strlen("images/")) == 0;
+    return *inside.text || !names_folder
+               ? inside
+               : shoal_image_find(place_in(shoal_path_parent(folder).text, view->name).text);
 }
 
 /* COLMAP adds .png to the image's whole name. Other tools keep the name, or replace its extension. */

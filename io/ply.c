@@ -16,11 +16,12 @@ static void write_header(const shoal_ply *ply)
     const char *real = ply->has_doubles ? "double" : "float";
     int length = fprintf(stream,
                          "ply\nformat binary_little_endian 1.0\nelement vertex %" PRIu64 "\n"
-                         "property %s x\nproperty %s y\nproperty %s z\n"
-                         "property float nx\nproperty float ny\nproperty float nz\n"
-                         "property uchar red\nproperty uchar green\nproperty uchar blue\n"
-                         "property float probability\nproperty uchar views\n",
+                         "property %s x\nproperty %s y\nproperty %s z\n",
                          ply->points, real, real, real);
+    if (!ply->is_bare)
+        length += fprintf(stream, "property float nx\nproperty float ny\nproperty float nz\n"
+                                  "property uchar red\nproperty uchar green\nproperty uchar blue\n"
+                                  "property float probability\nproperty uchar views\n");
     if (ply->has_faces)
         length += fprintf(stream, "element face %" PRIu64 "\nproperty list uchar int vertex_indices\n",
                           ply->triangles);
@@ -41,10 +42,12 @@ void shoal_ply_add_point(shoal_ply *ply, const shoal_ply_point *point)
     char record[sizeof *point];
     char *end = ply->has_doubles ? mempcpy(record, at, sizeof point->position)
                                  : mempcpy(record, rounded, sizeof rounded);
-    end = mempcpy(end, point->normal, sizeof point->normal);
-    end = mempcpy(end, point->colour, sizeof point->colour);
-    end = mempcpy(end, &point->probability, sizeof point->probability);
-    end = mempcpy(end, &point->views, sizeof point->views);
+    if (!ply->is_bare) {
+        end = mempcpy(end, point->normal, sizeof point->normal);
+        end = mempcpy(end, point->colour, sizeof point->colour);
+        end = mempcpy(end, &point->probability, sizeof point->probability);
+        end = mempcpy(end, &point->views, sizeof point->views);
+    }
     fwrite_unlocked(record, 1, (size_t)(end - record), ply->output.stream);
     ply->points++;
 }

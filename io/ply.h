@@ -1,4 +1,4 @@
-/* Writes coloured points, and then triangles between them, as binary PLY. All Local. */
+/* Writes points, and then triangles between them, as binary PLY. All Local. */
 #ifndef SHOAL_PLY_H
 #define SHOAL_PLY_H
 
@@ -13,11 +13,12 @@ typedef struct {
 
 typedef struct {
     bool has_doubles, has_faces;
+    bool is_bare;               /* a point is its position alone */
     uint64_t points, triangles; /* written so far */
     shoal_output output;
 } shoal_ply;
 
-/* The caller sets the two flags, and zeros the rest. Close it whatever this returns. */
+/* The caller sets the flags, and zeros the rest. Close it whatever this returns. */
 shoal_status shoal_ply_open(const char *path, shoal_ply *ply, shoal_error *err);
 /* A failure to write shows when the file is closed. */
 void shoal_ply_add_point(shoal_ply *ply, const shoal_ply_point *point);

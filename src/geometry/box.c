@@ -1,21 +1,11 @@
 #include "geometry/box.h"
 
-#include "core/quantity.h"
-
-#include <stdlib.h>
-#include <string.h>
+#include "core/real_list.h"
 
 shoal_status shoal_box_parse(const char *text, shoal_box *box, shoal_error *err)
 {
     double numbers[6];
-    const char *next = text;
-    bool is_valid = true;
-    for (int i = 0; is_valid && i < 6; i++) {
-        is_valid = shoal_take_real(&next, &numbers[i]);
-        next += strspn(next, " ");
-        is_valid = is_valid && *next++ == (i < 5 ? ',' : '\0');
-    }
-    if (!is_valid)
+    if (shoal_parse_reals(text, ",", numbers, 6) != 6)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--box: '%s' is not six numbers X0,Y0,Z0,X1,Y1,Z1", text);
     for (int i = 0; i < 3; i++) {
         box->low.at[i] = fmin(numbers[i], numbers[3 + i]);

@@ -11,6 +11,28 @@ typedef struct {
     shoal_vec3 low, high;
 } shoal_box;
 
+#define SHOAL_EMPTY_BOX ((shoal_box){{{INFINITY, INFINITY, INFINITY}}, {{-INFINITY, -INFINITY, -INFINITY}}})
+
+static inline void shoal_box_include(shoal_box *box, shoal_vec3 point)
+{
+    for (int i = 0; i < 3; i++) {
+        box->low.at[i] = point.at[i] < box->low.at[i] ? point.at[i] : box->low.at[i];
+        box->high.at[i] = point.at[i] > box->high.at[i] ? point.at[i] : box->high.at[i];
+    }
+}
+
+static inline shoal_vec3 shoal_box_middle(const shoal_box *box)
+{
+    return shoal_vec3_step(box->low, 0.5, shoal_vec3_minus(box->high, box->low));
+}
+
+/* Of the sphere through its corners, or 1 for a box that is a point. */
+static inline double shoal_box_radius(const shoal_box *box)
+{
+    const double diagonal = shoal_vec3_length(shoal_vec3_minus(box->high, box->low));
+    return diagonal > 0 ? diagonal / 2 : 1;
+}
+
 /* Takes X0,Y0,Z0,X1,Y1,Z1: two opposite corners, in either order. */
 shoal_status shoal_box_parse(const char *text, shoal_box *box, shoal_error *err);
 /* Whether the inside of the box shows in the camera's picture. */

@@ -103,23 +103,15 @@ static double usual_baseline(const shoal_camera *cameras, size_t count, double e
     return found ? shoal_median(scratch, found) : 0;
 }
 
-static void include(shoal_box *box, shoal_vec3 point)
-{
-    for (int i = 0; i < 3; i++) {
-        box->low.at[i] = fmin(box->low.at[i], point.at[i]);
-        box->high.at[i] = fmax(box->high.at[i], point.at[i]);
-    }
-}
-
 /* Cameras that do not converge say little of depth. This takes the depths that they can triangulate: from two
  * baselines out to where neighbours have two degrees of parallax, or farther if the cameras spread widely. */
 static shoal_box round_frusta(const shoal_camera *cameras, size_t count, double *scratch)
 {
     shoal_box centres = {cameras[0].centre, cameras[0].centre};
-    for (size_t i = 0; i < count; i++) include(&centres, cameras[i].centre);
+    for (size_t i = 0; i < count; i++) shoal_box_include(&centres, cameras[i].centre);
     const double extent = longest_side(&centres), baseline = usual_baseline(cameras, count, extent, scratch);
     const double depths[] = {2 * baseline, fmax(30 * baseline, extent)};
-    shoal_box box = widen(centres, -INFINITY);
+    shoal_box box = SHOAL_EMPTY_BOX;
     for (size_t i = 0; i < count; i++) {
         const shoal_camera *camera = &cameras[i];
         for (int k = 0; k < 18; k++) {
@@ -128,7 +120,7 @@ static shoal_box round_frusta(const shoal_camera *cameras, size_t count, double 
             if (!shoal_camera_ray(camera, camera->lens.width * column / 2.0, camera->lens.height * row / 2.0,
                                   &ray))
                 continue;
-            include(&box, shoal_vec3_step(camera->centre, depths[k / 9], ray));
+            shoal_box_include(&box, shoal_vec3_step(camera->centre, depths[k / 9], ray));
         }
     }
     return box;

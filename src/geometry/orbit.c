@@ -78,8 +78,7 @@ shoal_status shoal_orbit_make(const shoal_box *box, const shoal_camera *cameras,
     double *bearings = calloc(3 * camera_count, sizeof *bearings);
     if (!bearings) return SHOAL_NO_MEMORY(err, "an orbit");
     double *heights = bearings + camera_count, *radii = heights + camera_count;
-    const shoal_vec3 diagonal = shoal_vec3_minus(box->high, box->low),
-                     target = shoal_vec3_step(box->low, 0.5, diagonal);
+    const shoal_vec3 diagonal = shoal_vec3_minus(box->high, box->low), target = shoal_box_middle(box);
     const shoal_vec3 up = find_up(cameras, camera_count);
     const shoal_vec3 east =
         shoal_vec3_unit(shoal_vec3_cross(up, (shoal_vec3){{fabs(up.at[0]) < 0.5, fabs(up.at[0]) >= 0.5}}));
@@ -101,4 +100,30 @@ shoal_status shoal_orbit_make(const shoal_box *box, const shoal_camera *cameras,
     }
     free(bearings);
     return SHOAL_OK;
+}
+
+shoal_vec3 shoal_orbit_direction(shoal_vec3 up, double bearing, double elevation)
+{
+    const shoal_vec3 front = {{0, -up.at[2], up.at[2] == 0}};
+    const shoal_vec3 level =
+        shoal_vec3_step(shoal_vec3_scale(cos(bearing), front), sin(bearing), shoal_vec3_cross(up, front));
+    return shoal_vec3_step(shoal_vec3_scale(cos(elevation), level), sin(elevation), up);
+}
+
+void shoal_orbit_circle(shoal_vec3 middle, double radius, const shoal_circle *circle, shoal_camera *orbit,
+                        size_t count)
+{
+    const float width = (float)circle->width, height = (float)circle->height;
+    const float focal = (float)(width / 2 / tan(circle->field_of_view / 2));
+    const shoal_lens lens = {circle->width, circle->height, focal, focal, width / 2, height / 2};
+
+    const double distance =
+        circle->distance > 0 ? circle->distance : radius * hypot(1, 2 * focal / fminf(width, height));
+    for (size_t i = 0; i < count; i++) {
+        const double bearing = 2 * M_PI * (double)i / (double)count,
+                     elevation = circle->elevations[i % circle->elevation_count];
+        orbit[i] = shoal_camera_look_at(
+            lens, shoal_vec3_step(middle, distance, shoal_orbit_direction(circle->up, bearing, elevation)),
+            middle, shoal_orbit_direction(circle->up, bearing, elevation + M_PI / 2));
+    }
 }

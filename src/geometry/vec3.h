@@ -47,7 +47,7 @@ static inline shoal_vec3 shoal_vec3_unit(shoal_vec3 a)
     return length > 0 ? shoal_vec3_scale(1 / length, a) : a;
 }
 
-/* The adjugate of a symmetric matrix: its inverse times its determinant. */
+/* The cofactors of a matrix. Those of a symmetric one are its inverse times its determinant. */
 static inline void shoal_vec3_adjugate(const shoal_vec3 rows[3], shoal_vec3 adjugate[3])
 {
     for (int i = 0; i < 3; i++) adjugate[i] = shoal_vec3_cross(rows[(i + 1) % 3], rows[(i + 2) % 3]);

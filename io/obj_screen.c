@@ -1,0 +1,232 @@
+#include "io/obj_screen.h"
+
+#include "io/folders.h"
+#include "io/text_file.h"
+#include "io/words.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { POINT, UV, NORMAL, KINDS };
+
+static const char *const kind_names[KINDS] = {"v", "vt", "vn"};
+
+typedef struct {
+    shoal_mesh_builder *builder;
+    shoal_obj_text *text;
+    uint64_t line_number;
+    /* A face may name what comes later, so the highest indices are checked at the end. */
+    struct {
+        int64_t count, highest;
+        uint64_t line_of_highest;
+    } kinds[KINDS];
+    bool lacks_library;
+} screening;
+
+static void put(shoal_vector *text, const char *words)
+{
+    shoal_vector_append(text, words, strlen(words), 1);
+}
+
+static void put_line(shoal_vector *text, const char *keyword, const char *rest)
+{
+    put(text, keyword);
+    put(text, " ");
+    put(text, rest);
+    put(text, "\n");
+}
+
+static shoal_status screen_point(screening *s, char *rest, shoal_error *err)
+{
+    const int64_t index = s->kinds[POINT].count++;
+    shoal_vec3 point;
+    double more[4];
+    char line[64];
+    const shoal_status status = shoal_words_numbers(&rest, point.at, 3, err);
+    if (status) return status;
+    const bool has_colour = shoal_words_leading_numbers(&rest, more, 3) == 3;
+    const double full = has_colour && fmax(more[0], fmax(more[1], more[2])) >= 2 ? 255 : 1;
+    snprintf(line, sizeof line, "v %d %d %d\n", (int)(index / SHOAL_OBJ_INDEX_BASE),
+             (int)(index % SHOAL_OBJ_INDEX_BASE),
+             has_colour ? (int)shoal_colour_pack(more[0] / full, more[1] / full, more[2] / full) : -1);
+    put(&s->text->geometry, line);
+    return shoal_mesh_add_point(s->builder->mesh, point, err);
+}
+
+/* Exporters write nan for the normal of a face without area. Such a vector counts, and is zero. */
+static shoal_status screen_vector(screening *s, int kind, char *rest, shoal_error *err)
+{
+    const size_t count = shoal_words_count(rest);
+    const bool is_plain = !rest[strspn(rest, "0123456789+-.eE \t")];
+    s->kinds[kind].count++;
+    if (!s->builder->request->wants_looks) return SHOAL_OK;
+    if (!is_plain && !strcasestr(rest, "nan") && !strcasestr(rest, "in")) {
+        double values[3];
+        return shoal_words_numbers(&rest, values, shoal_min(count, 3), err)
+                   ? SHOAL_EINPUT
+                   : SHOAL_FAIL(err, SHOAL_EINPUT, "a %s is two or three decimal numbers", kind_names[kind]);
+    }
+    put(&s->text->geometry, kind == UV ? "vt" : "vn");
+    for (int i = 0; i < (kind == UV ? 2 : 3); i++) {
+        const char *word = shoal_words_next(&rest);
+        const bool is_negative = *word == '-';
+        put(&s->text->geometry, is_negative ? " -0" : " 0"); /* assimp wants a digit before a point */
+        if (is_plain) put(&s->text->geometry, word + (is_negative || *word == '+'));
+    }
+    put(&s->text->geometry, "\n");
+    return SHOAL_OK;
+}
+
+static shoal_status check_corner(screening *s, char *word, shoal_error *err)
+{
+    char *next = word;
+    for (int kind = 0; kind < KINDS && *next; kind++, next += *next == '/') {
+        if (kind > POINT && *next == '/') continue;
+        const char *start = next;
+        const int64_t index = strtoll(start, &next, 10);
+        if (next == start || (*next && *next != '/')) break;
+        if (index == 0 || index < -s->kinds[kind].count)
+            return SHOAL_FAIL(err, SHOAL_EINPUT,
+                              "the index %" PRId64 " is out of range: %" PRId64
+                              " %s lines come before it, counted from 1",
+                              index, s->kinds[kind].count, kind_names[kind]);
+        if (index <= s->kinds[kind].highest) continue;
+        s->kinds[kind].highest = index;
+        s->kinds[kind].line_of_highest = s->line_number;
+    }
+    return *next
+               ? SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' is not a corner, such as 7, 7/2, 7//3 or 7/2/3", word)
+               : SHOAL_OK;
+}
+
+static shoal_status screen_face(screening *s, char *rest, shoal_error *err)
+{
+    shoal_vector *geometry = &s->text->geometry;
+    const size_t start = geometry->count;
+    size_t corners = 0;
+    shoal_status status = SHOAL_OK;
+    put(geometry, "f");
+    for (char *word; !status && *(word = shoal_words_next(&rest));) {
+        if (!(status = shoal_face_check_count((double)++corners, err))) status = check_corner(s, word, err);
+        size_t length = s->builder->request->wants_looks ? strlen(word) : strcspn(word, "/");
+        while (length > 0 && word[length - 1] == '/') length--;
+        put(geometry, " ");
+        shoal_vector_append(geometry, word, length, 1);
+    }
+    put(geometry, "\n");
+    if (corners == 0) geometry->count = start;
+    s->text->faces += corners > 0;
+    return status;
+}
+
+static shoal_status screen_material(void *context, char *line, shoal_error *err)
+{
+    shoal_vector *materials = context;
+    const char *keyword = shoal_words_next(&line);
+    const bool is_diffuse = strcasecmp(keyword, "Kd") == 0;
+    if (strcasecmp(keyword, "map_Kd") == 0) put_line(materials, "map_Kd", line);
+    if (strcasecmp(keyword, "newmtl") == 0) put_line(materials, "newmtl", line);
+    if (is_diffuse) put(materials, "Ns 1\n");
+    const char *key = is_diffuse                       ? "Kd"
+                      : strcasecmp(keyword, "Ks") == 0 ? "Ks"
+                      : strcasecmp(keyword, "Ke") == 0 ? "Ke"
+                                                       : NULL;
+    if (!key) return SHOAL_OK;
+    double colour[3];
+    const shoal_status status = shoal_words_numbers(&line, colour, 1, err);
+    if (status) return status;
+    if (shoal_words_leading_numbers(&line, colour + 1, 2) < 2) colour[1] = colour[2] = colour[0];
+    put_line(materials, key, shoal_path_format("%f %f %f", colour[0], colour[1], colour[2]).text);
+    return SHOAL_OK;
+}
+
+/* The line is one name, which may hold spaces, or else several. */
+static shoal_status screen_libraries(screening *s, char *names, shoal_error *err)
+{
+    const char *path = s->builder->request->path;
+    const shoal_path folder = shoal_path_parent(path), all = shoal_path_format("%s", names);
+    const bool is_one = *shoal_mesh_find_file(folder.text, names).text;
+    shoal_status status = SHOAL_OK;
+    for (bool is_done = !s->builder->request->wants_looks; !status && !is_done; is_done = is_one || !*names) {
+        const shoal_path found = shoal_mesh_find_file(folder.text, is_one ? names : shoal_words_next(&names));
+        if (*found.text) {
+            s->text->texture_folder = shoal_path_parent(found.text);
+            status = shoal_words_read(found.text, screen_material, &s->text->materials, err);
+        } else if (!s->lacks_library) {
+            s->lacks_library = true;
+            shoal_error_append(&s->builder->mesh->warning,
+                               "%s: its materials are plain grey, since %s is missing\n", path, all.text);
+        }
+    }
+    return status;
+}
+
+static shoal_status screen_line(screening *s, char *line, shoal_error *err)
+{
+    line += strspn(line, " \t");
+    const char *keyword = shoal_words_next(&line);
+    size_t length = 0;
+    while (line[length] && (line[length] != '#' || (length > 0 && !isblank((unsigned char)line[length - 1]))))
+        length++;
+    while (length > 0 && isblank((unsigned char)line[length - 1])) length--;
+    line[length] = '\0';
+    if (strcasecmp(keyword, "f") == 0) return screen_face(s, line, err);
+    if (strcasecmp(keyword, "v") == 0) return screen_point(s, line, err);
+    if (strcasecmp(keyword, "vt") == 0) return screen_vector(s, UV, line, err);
+    if (strcasecmp(keyword, "vn") == 0) return screen_vector(s, NORMAL, line, err);
+    if (strcasecmp(keyword, "mtllib") == 0) return screen_libraries(s, line, err);
+    if (strcasecmp(keyword, "usemtl") == 0 && s->builder->request->wants_looks)
+        put_line(&s->text->geometry, "usemtl", *line ? line : "none");
+    if (strcasecmp(keyword, "surf") == 0)
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "free-form surfaces are not supported; export the model as polygons");
+    if (strchr("vf", *keyword) && strpbrk(keyword, "0123456789,;\xC2"))
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' is not a statement; put spaces between its words",
+                          keyword);
+    return SHOAL_OK;
+}
+
+/* A backslash at its end joins a line to the next. */
+static shoal_status screen_lines(screening *s, shoal_text_file *file, shoal_error *err)
+{
+    shoal_vector joined = {0};
+    shoal_status status;
+    for (char *line; !(status = shoal_text_next_line(file, &line, err)) && line;) {
+        const size_t length = strlen(line);
+        const bool goes_on = length > 0 && line[length - 1] == '\\' && line[0] != '#';
+        s->line_number = shoal_text_line_number(file);
+        if (goes_on) line[length - 1] = ' ';
+        if (goes_on || joined.count > 0) shoal_vector_append(&joined, line, length + !goes_on, 1);
+        if (goes_on) continue;
+        status = joined.out_of_memory ? SHOAL_NO_MEMORY(err, "a line")
+                                      : screen_line(s, joined.count > 0 ? joined.items : line, err);
+        joined.count = 0;
+        if (!status) continue;
+        shoal_error_prefix(err, "line %" PRIu64, s->line_number);
+        break;
+    }
+    shoal_vector_free(&joined);
+    return status;
+}
+
+shoal_status shoal_obj_screen(shoal_mesh_builder *builder, shoal_obj_text *text, shoal_error *err)
+{
+    screening s = {builder, text};
+    shoal_text_file *file;
+    put(&text->geometry, "mtllib " SHOAL_OBJ_LIBRARY "\no mesh\n");
+    put(&text->materials, "newmtl none\n");
+    shoal_status status = shoal_text_open(builder->request->path, &file, err);
+    if (!status) status = screen_lines(&s, file, err);
+    shoal_text_close(&file);
+    for (int kind = 0; !status && kind < KINDS; kind++)
+        if (s.kinds[kind].highest > s.kinds[kind].count)
+            status = SHOAL_FAIL(
+                err, SHOAL_EINPUT,
+                "line %" PRIu64 ": the index %" PRId64 " is out of range: there are %" PRId64 " %s lines",
+                s.kinds[kind].line_of_highest, s.kinds[kind].highest, s.kinds[kind].count, kind_names[kind]);
+    return !status && (text->geometry.out_of_memory || text->materials.out_of_memory)
+               ? SHOAL_NO_MEMORY(err, "its text")
+               : status;
+}

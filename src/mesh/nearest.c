@@ -1,0 +1,102 @@
+#include "mesh/nearest.h"
+
+#include "kernel_sources.h"
+#include "mpi/partition.h"
+
+#include <stdlib.h>
+
+enum { MOST_AT_ONCE = 1 << 20, GROUP = 64 };
+
+typedef struct {
+    const shoal_body *body;
+    size_t answer_bytes;
+    double radius;
+    shoal_buffer *eyes; /* NULL to find contacts */
+    uint32_t eye_count, enough;
+    shoal_program *program;
+    shoal_buffer *points, *answers;
+} inquiry;
+
+static shoal_status launch(const inquiry *q, uint32_t count, shoal_error *err)
+{
+    if (q->eyes)
+        return SHOAL_LAUNCH_GROUPS(q->program, "count_views", count, GROUP, err, SHOAL_BODY(q->body),
+                                   SHOAL_STRUCT(count), SHOAL_BUFFER(q->points), SHOAL_BUFFER(q->eyes),
+                                   SHOAL_STRUCT(q->eye_count), SHOAL_STRUCT(q->enough),
+                                   SHOAL_BUFFER(q->answers));
+    const shoal_status status =
+        SHOAL_LAUNCH_GROUPS(q->program, "find_contacts", count, GROUP, err, SHOAL_BODY(q->body),
+                            SHOAL_STRUCT(count), SHOAL_BUFFER(q->points), SHOAL_BUFFER(q->answers));
+    if (status || q->radius == 0) return status;
+    return SHOAL_LAUNCH_GROUPS(q->program, "free_spheres", count, GROUP, err, SHOAL_BODY(q->body),
+                               SHOAL_STRUCT(count), SHOAL_BUFFER(q->points), SHOAL_STRUCT(q->radius),
+                               SHOAL_BUFFER(q->answers));
+}
+
+static shoal_status answer_share(inquiry *q, const shoal_vec3 *points, uint64_t count, char *answers,
+                                 shoal_error *err)
+{
+    shoal_device *device = q->body->device;
+    const uint64_t room =
+        shoal_device_get_binding(device)->memory_budget / 8 / (sizeof *points + q->answer_bytes);
+    const uint64_t batch = shoal_max(1, shoal_min(shoal_min(count, room), MOST_AT_ONCE));
+    shoal_status status = SHOAL_BUFFERS_CREATE(device, err, {&q->points, batch * sizeof *points},
+                                               {&q->answers, batch * q->answer_bytes});
+    for (uint64_t done = 0; !status && done < count; done += batch) {
+        const uint64_t next = shoal_min(batch, count - done);
+        status = shoal_buffer_write(q->points, 0, next * sizeof *points, points + done, err);
+        if (!status) status = launch(q, (uint32_t)next, err);
+        if (!status)
+            status = shoal_buffer_read(q->answers, 0, next * q->answer_bytes,
+                                       answers + done * q->answer_bytes, err);
+    }
+    SHOAL_BUFFERS_FREE(&q->points, &q->answers);
+    return status;
+}
+
+/* Rank 0's share comes first, and stays where it is. */
+static shoal_status ask(inquiry *q, shoal_queries queries, void **out, shoal_error *err)
+{
+    const shoal_team *team = shoal_device_team(q->body->device);
+    const shoal_range own = shoal_partition_share(queries.count, team->rank, team->size);
+    char *answers = *out = calloc((team->rank == 0 ? queries.count : own.count) + 1, q->answer_bytes);
+    uint64_t *sends = calloc(2 * (size_t)team->size, sizeof *sends);
+    shoal_status status = shoal_program_get(
+        q->body->device, (shoal_recipe){&shoal_source_mesh_nearest, "-DLANES=1"}, &q->program, err);
+    if (!status)
+        status = answers && sends ? answer_share(q, queries.points + own.first, own.count, answers, err)
+                                  : SHOAL_NO_MEMORY(err, "the distances");
+    if (!(status = shoal_team_agree(team, status, err))) {
+        uint64_t *receives = sends + team->size;
+        sends[0] = team->rank == 0 ? 0 : own.count;
+        for (int rank = 1; team->rank == 0 && rank < team->size; rank++)
+            receives[rank] = shoal_partition_share(queries.count, rank, team->size).count;
+        shoal_team_exchange(team, q->answer_bytes, answers, sends, answers + own.count * q->answer_bytes,
+                            receives);
+    }
+    free(sends);
+    return status;
+}
+
+shoal_status shoal_nearest_contacts(const shoal_body *body, shoal_queries queries, double radius,
+                                    shoal_contact **contacts, shoal_error *err)
+{
+    return ask(&(inquiry){body, sizeof **contacts, radius}, queries, (void **)contacts, err);
+}
+
+shoal_status shoal_nearest_views(const shoal_body *body, shoal_queries queries, const shoal_camera *cameras,
+                                 size_t camera_count, uint32_t enough, uint32_t **views, shoal_error *err)
+{
+    inquiry q = {body, sizeof **views, .eye_count = (uint32_t)camera_count, .enough = enough};
+    shoal_eye *eyes = calloc(camera_count, sizeof *eyes);
+    for (size_t i = 0; eyes && i < camera_count; i++) eyes[i] = shoal_body_eye(body, &cameras[i]);
+    shoal_status status =
+        eyes ? shoal_buffer_create(body->device, camera_count * sizeof *eyes, eyes, &q.eyes, err)
+             : SHOAL_NO_MEMORY(err, "the cameras");
+    *views = NULL;
+    if (!(status = shoal_team_agree(shoal_device_team(body->device), status, err)))
+        status = ask(&q, queries, (void **)views, err);
+    shoal_buffer_free(&q.eyes);
+    free(eyes);
+    return status;
+}

@@ -98,6 +98,17 @@ shoal_status shoal_array_file_read(const shoal_array_file *file, shoal_slab slab
     return status;
 }
 
+static shoal_status read_source(const shoal_array_source *self, shoal_slab slab, void *values,
+                                shoal_error *err)
+{
+    return shoal_array_file_read(self->context, slab, values, err);
+}
+
+shoal_array_source shoal_array_file_source(const shoal_array_file *file)
+{
+    return (shoal_array_source){file->raw.shape, read_source, file};
+}
+
 shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_slab slab, double **values,
                                            shoal_error *err)
 {
@@ -107,12 +118,8 @@ shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_s
     if (shoal_type_parts(part.type) > 1)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: its values are complex, and real ones are needed",
                           file->name.text);
-    void *stored = calloc(count + 1, shoal_type(part.type)->bytes);
-    *values = calloc(count + 1, sizeof **values);
-    const shoal_status status =
-        stored && *values ? shoal_array_file_read(file, slab, stored, err) : SHOAL_NO_MEMORY(err, "an array");
-    for (uint64_t i = 0; !status && i < count; i++)
-        (*values)[i] = shoal_value_as_double(part.type, stored, i);
-    free(stored);
-    return status;
+    const shoal_array_source stored = shoal_array_file_source(file),
+                             doubles = shoal_source_converted(&stored, SHOAL_FLOAT64);
+    if (!(*values = calloc(count + 1, sizeof **values))) return SHOAL_NO_MEMORY(err, "an array");
+    return shoal_source_read(&doubles, slab, *values, err);
 }

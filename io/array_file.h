@@ -6,7 +6,7 @@
 #ifndef SHOAL_ARRAY_FILE_H
 #define SHOAL_ARRAY_FILE_H
 
-#include "core/shape.h"
+#include "core/array_source.h"
 #include "io/files.h"
 #include "io/record.h"
 
@@ -30,7 +30,9 @@ bool shoal_array_file_is_thread_safe(const shoal_array_file *file);
 /* Local. The values come in this host's byte order with the last axis fastest, however they are stored. */
 shoal_status shoal_array_file_read(const shoal_array_file *file, shoal_slab slab, void *values,
                                    shoal_error *err);
-/* Local. The same for real numbers of any type, as doubles, which the caller frees. */
+/* Local. Borrows the file. */
+shoal_array_source shoal_array_file_source(const shoal_array_file *file);
+/* Local. Reads real numbers of any type as doubles, which the caller frees. */
 shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_slab slab, double **values,
                                            shoal_error *err);
 

@@ -3,7 +3,6 @@
 #include "io/npy.h"
 #include "io/partial.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,7 +56,7 @@ static shoal_status create_draft(const char *path, const shoal_shape *shape, sho
     shoal_status status = file < 0 ? SHOAL_OK : shoal_file_reserve(path, size, err);
     if (!status && (file < 0 || write(file, &header, sizeof header) != sizeof header ||
                     ftruncate(file, (off_t)size) != 0))
-        status = SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot write it: %s", path, strerror(errno));
+        status = shoal_file_fail_to_write(path, err);
     if (file >= 0) close(file);
     if (status) unlink(path);
     return status;
@@ -69,10 +68,8 @@ static shoal_status open_draft(const char *path, const shoal_shape *shape, shoal
     shoal_status status = shoal_array_file_begin(path, path, O_RDWR, out, err);
     if (!status) status = shoal_npy_read_header(&(*out)->raw, err);
     if (!status) status = shoal_raw_array_check(&(*out)->raw, err);
-    if (!status && strcmp(shoal_label_shape(shape).text, shoal_label_shape(&(*out)->raw.shape).text) != 0)
-        status = SHOAL_FAIL(err, SHOAL_EINPUT, "it has another shape than this job's output");
-    if (!status && shape->type != (*out)->raw.shape.type)
-        status = SHOAL_FAIL(err, SHOAL_EINPUT, "it has another type than this job's output");
+    if (!status && (!shoal_shapes_match(shape, &(*out)->raw.shape) || shape->type != (*out)->raw.shape.type))
+        status = SHOAL_FAIL(err, SHOAL_EINPUT, "it has another shape or type than this job's output");
     if (status) shoal_error_prefix(err, "%s", path);
     return status;
 }
@@ -99,13 +96,7 @@ shoal_status shoal_array_file_write(const shoal_array_file *draft, shoal_slab sl
 
 shoal_status shoal_array_file_sync(const shoal_array_file *draft, shoal_error *err)
 {
-    if (fdatasync(draft->raw.file) == 0) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot write it: %s", draft->name.text, strerror(errno));
-}
-
-static shoal_status read_draft(const void *draft, shoal_slab slab, void *values, shoal_error *err)
-{
-    return shoal_array_file_read(draft, slab, values, err);
+    return fdatasync(draft->raw.file) == 0 ? SHOAL_OK : shoal_file_fail_to_write(draft->name.text, err);
 }
 
 static shoal_status write_hdf5(const shoal_team *team, const shoal_array_file *draft,
@@ -113,13 +104,13 @@ static shoal_status write_hdf5(const shoal_team *team, const shoal_array_file *d
                                shoal_error *err)
 {
     shoal_store *store;
+    const shoal_array_source source = shoal_array_file_source(draft);
     const bool adds = shoal_team_any(team, shoal_store_is_hdf5(name->file.text));
     shoal_status status = adds ? shoal_store_create_from(team, path, name->file.text, &store, err)
                                : shoal_store_create(team, path, &store, err);
     if (!status && !adds) shoal_record_write(store, record);
     if (!status)
-        status = shoal_store_array_write(store, dataset_to_write(name), record->command,
-                                         (shoal_array_source){&draft->raw.shape, read_draft, draft}, err);
+        status = shoal_store_array_write(store, dataset_to_write(name), record->command, &source, err);
     shoal_store_close(&store);
     return shoal_team_agree(team, status, err);
 }

@@ -1,11 +1,13 @@
 #include "io/raw_array.h"
 
+#include "core/array_source.h"
+#include "io/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 /* A system call costs about as much as copying a gap of this size. */
 enum { SMALL_GAP_BYTES = 4096, SIEVE_BYTES = 1 << 18, EAGER_WRITE_BYTES = 1 << 18 };
@@ -59,14 +61,8 @@ static uint64_t run_offset(const runs *all, uint64_t run)
 
 static shoal_status read_bytes(int file, uint64_t offset, uint64_t size, char *to, shoal_error *err)
 {
-    for (uint64_t done = 0; done < size;) {
-        const ssize_t got = pread(file, to + done, size - done, (off_t)(offset + done));
-        if (got <= 0)
-            return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot read all of its data: %s",
-                              got ? strerror(errno) : "it has shrunk");
-        done += (uint64_t)got;
-    }
-    return SHOAL_OK;
+    if (shoal_file_read_at(file, offset, size, to)) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot read all of its data: %s", strerror(errno));
 }
 
 static shoal_status read_runs(const shoal_raw_array *raw, shoal_slab slab, char *to, shoal_error *err)
@@ -94,54 +90,6 @@ static shoal_status read_runs(const shoal_raw_array *raw, shoal_slab slab, char 
     return status;
 }
 
-/* Inlined for each size, so that the copy is one instruction. Square pieces stay in the cache. */
-static inline void transpose(char *to, uint64_t to_pitch, const char *from, uint64_t from_pitch,
-                             uint64_t rows, uint64_t columns, size_t size)
-{
-    enum { SIDE = 16 };
-    for (uint64_t top = 0; top < rows; top += SIDE)
-        for (uint64_t left = 0; left < columns; left += SIDE)
-            for (uint64_t row = top; row < shoal_min(rows, top + SIDE); row++)
-                for (uint64_t column = left; column < shoal_min(columns, left + SIDE); column++)
-                    memcpy(to + (row * to_pitch + column) * size, from + (column * from_pitch + row) * size,
-                           size);
-}
-
-static void reverse_axes(const shoal_shape *shape, const char *from, char *to)
-{
-    const size_t size = shoal_type(shape->type)->bytes;
-    const uint64_t rows = shape->lengths[0], columns = shape->lengths[shape->axes - 1];
-    const uint64_t second = shape->axes > 2 ? shape->lengths[1] : 1,
-                   third = shape->axes > 3 ? shape->lengths[2] : 1;
-    const uint64_t planes = second * third;
-    for (uint64_t plane = 0; plane < planes; plane++) {
-        char *target = to + plane * columns * size;
-        const char *source = from + (plane % third * second + plane / third) * rows * size;
-        switch (size) {
-        case 4: transpose(target, planes * columns, source, planes * rows, rows, columns, 4); break;
-        case 8: transpose(target, planes * columns, source, planes * rows, rows, columns, 8); break;
-        default: transpose(target, planes * columns, source, planes * rows, rows, columns, size);
-        }
-    }
-}
-
-static shoal_status read_fortran(const shoal_raw_array *raw, shoal_slab slab, void *values, shoal_error *err)
-{
-    const shoal_shape part = shoal_slab_shape(&raw->shape, slab);
-    shoal_raw_array stored = *raw;
-    shoal_slab reversed = slab;
-    for (size_t axis = 0; axis < part.axes; axis++) {
-        stored.shape.lengths[axis] = raw->shape.lengths[part.axes - 1 - axis];
-        reversed.along[axis] = slab.along[part.axes - 1 - axis];
-    }
-    char *as_stored = malloc(shoal_shape_bytes(&part) + 1);
-    const shoal_status status =
-        as_stored ? read_runs(&stored, reversed, as_stored, err) : SHOAL_NO_MEMORY(err, "an array");
-    if (!status) reverse_axes(&part, as_stored, values);
-    free(as_stored);
-    return status;
-}
-
 static void swap_bytes(const shoal_shape *shape, void *values)
 {
     const size_t size = shoal_type(shoal_type(shape->type)->part)->bytes;
@@ -154,13 +102,24 @@ static void swap_bytes(const shoal_shape *shape, void *values)
         *next = __builtin_bswap64(*next);
 }
 
+static shoal_status read_stored(const shoal_array_source *stored, shoal_slab slab, void *values,
+                                shoal_error *err)
+{
+    shoal_raw_array raw = *(const shoal_raw_array *)stored->context;
+    const shoal_shape part = shoal_slab_shape(&stored->shape, slab);
+    raw.shape = stored->shape;
+    const shoal_status status = read_runs(&raw, slab, values, err);
+    if (!status && raw.is_swapped) swap_bytes(&part, values);
+    return status;
+}
+
 shoal_status shoal_raw_array_read(const shoal_raw_array *raw, shoal_slab slab, void *values, shoal_error *err)
 {
-    const shoal_shape part = shoal_slab_shape(&raw->shape, slab);
-    const shoal_status status = raw->is_fortran_order && part.axes > 1 ? read_fortran(raw, slab, values, err)
-                                                                       : read_runs(raw, slab, values, err);
-    if (!status && raw->is_swapped) swap_bytes(&part, values);
-    return status;
+    shoal_array_source stored = {raw->shape, read_stored, raw};
+    if (!raw->is_fortran_order) return read_stored(&stored, slab, values, err);
+    stored.shape = shoal_source_transposed(&stored).shape;
+    const shoal_array_source seen = shoal_source_transposed(&stored);
+    return shoal_source_read(&seen, slab, values, err);
 }
 
 shoal_status shoal_raw_array_write(const shoal_raw_array *raw, shoal_slab slab, const void *values,
@@ -169,12 +128,8 @@ shoal_status shoal_raw_array_write(const shoal_raw_array *raw, shoal_slab slab, 
     const runs all = find_runs(raw, slab);
     for (uint64_t run = 0; run < all.count; run++) {
         const uint64_t offset = run_offset(&all, run);
-        for (uint64_t done = 0; done < all.bytes;) {
-            const ssize_t put = pwrite(raw->file, (const char *)values + run * all.bytes + done,
-                                       all.bytes - done, (off_t)(offset + done));
-            if (put < 0) return SHOAL_FAIL(err, SHOAL_ESYSTEM, "cannot write it: %s", strerror(errno));
-            done += (uint64_t)put;
-        }
+        if (!shoal_file_write_at(raw->file, offset, all.bytes, (const char *)values + run * all.bytes))
+            return SHOAL_FAIL(err, SHOAL_ESYSTEM, "cannot write it: %s", strerror(errno));
         /* The disk works while we do, and the final sync finds little left. */
         if (all.bytes >= EAGER_WRITE_BYTES)
             sync_file_range(raw->file, (off_t)offset, (off_t)all.bytes, SYNC_FILE_RANGE_WRITE);

@@ -173,3 +173,33 @@ shoal_status shoal_store_array_check_place(shoal_store *store, const char *path,
     *exists = true;
     return SHOAL_OK;
 }
+
+bool shoal_store_get_text_of(shoal_store *store, const char *path, const char *name, char *text, size_t size)
+{
+    const hid_t attribute = H5Aopen_by_name(store->file, path, name, H5P_DEFAULT, H5P_DEFAULT);
+    const hid_t type = H5Aget_type(attribute), space = H5Aget_space(attribute);
+    const bool is_text = H5Tget_class(type) == H5T_STRING && H5Sget_simple_extent_npoints(space) == 1;
+    char *fixed = is_text && !H5Tis_variable_str(type) ? calloc(H5Tget_size(type) + 1, 1) : NULL,
+         *variable = NULL;
+    const bool found = is_text && (fixed ? H5Aread(attribute, type, fixed) >= 0
+                                         : H5Tis_variable_str(type) &&
+                                               H5Aread(attribute, type, (void *)&variable) >= 0 && variable);
+    snprintf(text, size, "%s", !found ? "" : fixed ? fixed : variable);
+    free(fixed);
+    H5free_memory(variable);
+    H5Sclose(space);
+    H5Tclose(type);
+    H5Aclose(attribute);
+    return found;
+}
+
+bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *name, int64_t pair[2])
+{
+    const hid_t attribute = H5Aopen_by_name(store->file, path, name, H5P_DEFAULT, H5P_DEFAULT),
+                space = H5Aget_space(attribute);
+    const bool found =
+        H5Sget_simple_extent_npoints(space) == 2 && H5Aread(attribute, H5T_NATIVE_INT64, pair) >= 0;
+    H5Sclose(space);
+    H5Aclose(attribute);
+    return found;
+}

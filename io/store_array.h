@@ -2,7 +2,7 @@
 #ifndef SHOAL_STORE_ARRAY_H
 #define SHOAL_STORE_ARRAY_H
 
-#include "core/shape.h"
+#include "core/array_source.h"
 #include "io/store.h"
 
 typedef struct shoal_store_array shoal_store_array;
@@ -22,14 +22,13 @@ shoal_status shoal_store_array_read(const shoal_store_array *array, shoal_slab s
 shoal_status shoal_store_array_check_place(shoal_store *store, const char *path, bool *exists,
                                            shoal_error *err);
 
-typedef struct {
-    const shoal_shape *shape;
-    shoal_status (*read)(const void *context, shoal_slab slab, void *values, shoal_error *err); /* Local */
-    const void *context;
-} shoal_array_source;
+/* Local. Attributes of any group or dataset, as other programs write them. Both return false if there is none
+ * such. Text that does not fit is cut short. */
+bool shoal_store_get_text_of(shoal_store *store, const char *path, const char *name, char *text, size_t size);
+bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *name, int64_t pair[2]);
 
 /* Collective. Writes a dataset with checksums, in place of any at path. Each rank reads a share of it. */
 shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     shoal_array_source source, shoal_error *err);
+                                     const shoal_array_source *source, shoal_error *err);
 
 #endif

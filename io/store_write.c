@@ -218,11 +218,11 @@ shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uin
 }
 
 shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     shoal_array_source source, shoal_error *err)
+                                     const shoal_array_source *source, shoal_error *err)
 {
     enum { CHUNKS_A_ROUND = 16 };
     const shoal_team *team = store->writers;
-    const shoal_shape *shape = source.shape;
+    const shoal_shape *shape = &source->shape;
     const shoal_tiling chunks =
         shoal_tiling_in_order(shape, SHOAL_CHUNK_BYTES / shoal_type(shape->type)->bytes);
     /* A round takes whole chunks, along the last axis that they cut. */
@@ -245,7 +245,7 @@ shoal_status shoal_store_array_write(shoal_store *store, const char *path, const
     for (uint64_t first = 0; first < rounds.count; first += (uint64_t)team->size) {
         const uint64_t index = first + (uint64_t)team->rank;
         const shoal_slab slab = shoal_tiling_slab(&rounds, index);
-        if (!status && index < rounds.count) status = source.read(source.context, slab, values, err);
+        if (!status && index < rounds.count) status = shoal_source_read(source, slab, values, err);
         if ((status = shoal_team_agree(team, status, err))) break;
         write_selection(store, dataset,
                         shoal_hdf5_select_slab(dataset, shape, index < rounds.count ? &slab : NULL), values);

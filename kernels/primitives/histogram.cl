@@ -2,6 +2,7 @@
  * counts in ROOM words, as several copies so that equal neighbours do not wait for each other. With no room
  * it adds to the totals directly. On a CPU a group is one work-item. */
 /* Checked with: -DVALUE=float -DREAL=float -DPACK=4 -DGROUP=256 -DCHANNELS=1 -DROOM=8448 */
+#include "primitives/arguments.h"
 #include "primitives/packs.cl"
 
 #pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable
@@ -45,14 +46,18 @@ ALWAYS_INLINE rule find_rule(global const REAL *table, uint channel, uint bins, 
                   copies};
 }
 
-ALWAYS_INLINE void count_pack(TALLY *tally, reals values, rule r)
+ALWAYS_INLINE PACK_OF(int) find_bins(reals values, rule r)
 {
     const REAL bins = (REAL)r.bins;
     const reals places = (values * r.scale - r.low * r.scale) / r.span * bins;
     const reals capped = places < bins - 1 ? places : bins - 1;
-    const PACK_OF(int) bin = CONVERT_PACK(int, values >= r.low && values <= r.high ? capped : bins);
+    return CONVERT_PACK(int, values >= r.low && values <= r.high ? capped : bins);
+}
+
+ALWAYS_INLINE void count_pack(TALLY *tally, reals values, rule r)
+{
     int slots[PACK];
-    STORE_PACK((r.first_slots + bin) * (int)r.copies, slots);
+    STORE_PACK((r.first_slots + find_bins(values, r)) * (int)r.copies, slots);
 #pragma unroll
     for (uint lane = 0; lane < PACK; lane++)
         COUNT(tally + slots[lane] + ((GROUP == 1 ? lane : (uint)get_local_id(0)) & (r.copies - 1)));
@@ -116,4 +121,20 @@ kernel void count(global const VALUE *values, ulong first, ulong end, global con
         if (sum) atom_add(counts + slot, (ulong)sum);
     }
 #endif
+}
+
+/* Each line along the axis has its own counts, which take the axis's place. There is one channel. */
+kernel void count_lines(global const VALUE *values, shoal_axis_view view, global const REAL *table, uint bins,
+                        global ulong *counts)
+{
+    const ulong pack = get_global_id(0), pitch = view.along * view.inner;
+    int found[PACK];
+    STORE_PACK(find_bins(load_ragged(values, pack, 0, view.outer * pitch), find_rule(table, 0, bins, 1)),
+               found);
+#pragma unroll
+    for (uint lane = 0; lane < PACK; lane++) {
+        const ulong at = pack * PACK + lane;
+        if (found[lane] < (int)bins)
+            atom_inc(counts + (at / pitch * bins + found[lane]) * view.inner + at % view.inner);
+    }
 }

@@ -1,6 +1,7 @@
 /* One round of a reduction: each column of a sweep becomes one SUM. A reduction that keeps two numbers
  * leaves them in two planes, which later rounds treat as twice as many outer indices. */
-/* Checked with: -DVALUE=float -DSUM=double -DWEIGHT=float -DSTRIP=1 -DWEIGHTED_SUM -DBROADCASTS */
+/* Checked with: -DVALUE=float -DSUM=double -DWEIGHT=float -DMEAN=float -DSTRIP=1 -DWEIGHTED_SUM -DBROADCASTS
+ */
 #include "primitives/sweep.cl"
 
 #if defined(LARGEST) || defined(EXTREMES)
@@ -104,4 +105,14 @@ kernel void fold_sums(shoal_sweep_plan plan, global const SUM *values, global SU
         for (uint i = 0; i < s.columns; i++)
             own[i] = i < s.ragged ? COMBINE(sums[i], first[s.rows * s.width + i]) : sums[i];
     }
+}
+
+kernel void divide(global const SUM *totals, ulong count, SUM length, global MEAN *means)
+{
+    const ulong i = get_global_id(0);
+    if (i >= count) return;
+#ifdef WEIGHTED_SUM
+    length = totals[count + i];
+#endif
+    means[i] = length != 0 ? (MEAN)(totals[i] / length) : NAN;
 }

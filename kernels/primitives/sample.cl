@@ -1,22 +1,42 @@
-/* Counter-based sampling: a value depends on the seed, the stream and its global index, and nothing else. */
-#pragma OPENCL EXTENSION cl_khr_fp64 : enable
-#pragma OPENCL FP_CONTRACT OFF
-
+/* Counter-based sampling: a value depends on the seed, the stream and its global index, and nothing else.
+ * Packs begin at multiples of PACK, so that even a value's neighbours in a vector are always the same. */
+/* Checked with: -DVALUE=float -DPACK=1 -DGAUSSIAN=1 */
+#include "primitives/packs.cl"
 #include "primitives/random.cl"
 
-/* Two numbers strictly between 0 and 1. */
-static inline double2 uniform_pair(ulong seed, ulong stream, ulong index)
+typedef PACK_OF(double) reals;
+
+/* Strictly between 0 and 1. */
+ALWAYS_INLINE double to_uniform(uint high, uint low)
 {
-    const uint4 bits = random_bits(seed, stream, index);
-    const ulong2 words = upsample(bits.even, bits.odd);
-    return (convert_double2(words >> 12) + 0.5) * 0x1p-52;
+    return ((double)(long)(upsample(high, low) >> 12) + 0.5) * 0x1p-52;
 }
 
-kernel void sample(global double *values, ulong count, ulong first_index, ulong seed, ulong stream,
-                   int is_gaussian, double offset, double scale)
+/* The table has rows of offsets, scales and the greatest values allowed, which repeat with the period. */
+kernel void sample(global VALUE *values, ulong count, ulong first, ulong seed, ulong stream,
+                   global const double *table, ulong period)
 {
-    const ulong i = get_global_id(0);
-    if (i >= count) return;
-    const double2 u = uniform_pair(seed, stream, first_index + i);
-    values[i] = fma(scale, is_gaussian ? sqrt(-2 * log(u.x)) * cospi(2 * u.y) : u.x, offset);
+    const ulong start = (first / PACK + get_global_id(0)) * PACK, row = period + PACK;
+    if (start >= first + count) return;
+    double radial[PACK], angular[PACK];
+#pragma clang loop unroll(disable) vectorize_width(PACK)
+    for (uint lane = 0; lane < PACK; lane++) {
+        const philox4x32_ctr_t bits = random_words(seed, stream, start + lane);
+        radial[lane] = to_uniform(bits.v[0], bits.v[1]);
+        angular[lane] = to_uniform(bits.v[2], bits.v[3]);
+    }
+    const reals standard =
+        GAUSSIAN ? sqrt(-2 * log(LOAD_PACK(radial))) * cospi(2 * LOAD_PACK(angular)) : LOAD_PACK(radial);
+    global const double *own = table + (period > 1 ? start % period : 0);
+    const reals real = fmin(fma(LOAD_PACK(own + row), standard, LOAD_PACK(own)), LOAD_PACK(own + 2 * row));
+    const bool is_integer = (VALUE)0.5F == 0;
+    const PACK_OF(VALUE) drawn = CONVERT_PACK(VALUE, is_integer ? floor(real) : real);
+    if (start >= first && start + PACK <= first + count) {
+        STORE_PACK(drawn, values + (start - first));
+        return;
+    }
+    VALUE each[PACK];
+    STORE_PACK(drawn, each);
+    for (ulong i = max(start, first); i < min(start + PACK, first + count); i++)
+        values[i - first] = each[i - start];
 }

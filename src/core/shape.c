@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 shoal_status shoal_shape_check(const shoal_shape *shape, shoal_error *err)
 {
@@ -37,6 +38,23 @@ shoal_shape shoal_slab_shape(const shoal_shape *whole, shoal_slab slab)
     shoal_shape shape = *whole;
     for (size_t axis = 0; axis < shape.axes; axis++) shape.lengths[axis] = slab.along[axis].count;
     return shape;
+}
+
+uint64_t shoal_slab_values(const shoal_shape *whole, shoal_slab slab)
+{
+    const shoal_shape part = shoal_slab_shape(whole, slab);
+    return shoal_shape_values(&part);
+}
+
+uint64_t shoal_slab_bytes(const shoal_shape *whole, shoal_slab slab)
+{
+    return shoal_slab_values(whole, slab) * shoal_type(whole->type)->bytes;
+}
+
+bool shoal_shapes_match(const shoal_shape *one, const shoal_shape *other)
+{
+    return one->axes == other->axes &&
+           memcmp(one->lengths, other->lengths, one->axes * sizeof *one->lengths) == 0;
 }
 
 shoal_shape_label shoal_label_shape(const shoal_shape *shape)

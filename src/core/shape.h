@@ -25,6 +25,10 @@ uint64_t shoal_shape_values(const shoal_shape *shape);
 uint64_t shoal_shape_bytes(const shoal_shape *shape);
 shoal_slab shoal_shape_whole(const shoal_shape *shape);
 shoal_shape shoal_slab_shape(const shoal_shape *whole, shoal_slab slab);
+uint64_t shoal_slab_values(const shoal_shape *whole, shoal_slab slab);
+uint64_t shoal_slab_bytes(const shoal_shape *whole, shoal_slab slab);
+/* In all but their types. */
+bool shoal_shapes_match(const shoal_shape *one, const shoal_shape *other);
 
 /* "(3, 4)". Returned by value, so that it can stand among the arguments of a printf. */
 typedef struct {

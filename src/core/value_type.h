@@ -45,6 +45,12 @@ static inline size_t shoal_type_parts(shoal_value_type type)
     return shoal_type(type)->kind == 'c' ? 2 : 1;
 }
 
+/* Itself unless it is an integer type: then float64 for 64 bits, and float32 for fewer. */
+static inline shoal_value_type shoal_type_inexact(shoal_value_type type)
+{
+    return !shoal_type_is_integer(type) ? type : shoal_type(type)->bytes == 8 ? SHOAL_FLOAT64 : SHOAL_FLOAT32;
+}
+
 /* The nearest double to values[index], or to its real part. */
 double shoal_value_as_double(shoal_value_type type, const void *values, uint64_t index);
 

@@ -68,8 +68,8 @@ shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning,
     const shoal_device_traits *traits = shoal_device_get_traits(device);
     const uint64_t slots = count_slots(binning), room = traits->is_gpu ? GPU_ROOM : CPU_ROOM;
     const bool is_wide = needs_doubles(binning);
-    *histogram = (shoal_histogram){binning, traits->is_gpu ? 256 : 1, UINT64_C(4) * traits->compute_units,
-                                   traits->is_gpu ? 32 : 4};
+    *histogram = (shoal_histogram){binning, traits->is_gpu ? 256 : 1, shoal_pack_for(device, binning.type),
+                                   UINT64_C(4) * traits->compute_units, traits->is_gpu ? 32 : 4};
     if (getenv("T_HGROUP")) histogram->group = (size_t)atoi(getenv("T_HGROUP"));
     if (getenv("T_HGROUPS")) histogram->groups = (size_t)atoi(getenv("T_HGROUPS")) * traits->compute_units;
     while (histogram->copies > 1 && histogram->copies * slots > GPU_ROOM) histogram->copies /= 2;
@@ -104,6 +104,15 @@ shoal_status shoal_histogram_add(shoal_histogram *histogram, const shoal_buffer 
         SHOAL_VALUE(uint64_t, range.first), SHOAL_VALUE(uint64_t, range.first + range.count),
         SHOAL_BUFFER(histogram->rule), SHOAL_VALUE(uint32_t, (uint32_t)histogram->binning.bins),
         SHOAL_VALUE(uint32_t, (uint32_t)histogram->copies), SHOAL_BUFFER(histogram->counts));
+}
+
+shoal_status shoal_histogram_add_lines(const shoal_histogram *histogram, const shoal_buffer *values,
+                                       shoal_axis_view view, shoal_buffer *counts, shoal_error *err)
+{
+    return SHOAL_LAUNCH(histogram->program, "count_lines",
+                        shoal_divide_up(view.outer * view.along * view.inner, histogram->pack), err,
+                        SHOAL_BUFFER(values), SHOAL_STRUCT(view), SHOAL_BUFFER(histogram->rule),
+                        SHOAL_VALUE(uint32_t, (uint32_t)histogram->binning.bins), SHOAL_BUFFER(counts));
 }
 
 shoal_status shoal_histogram_read(const shoal_histogram *histogram, uint64_t *counts, shoal_error *err)

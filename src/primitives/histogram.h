@@ -23,7 +23,7 @@ typedef struct {
 
 typedef struct {
     shoal_binning binning;
-    size_t group;
+    size_t group, pack;
     uint64_t groups, copies;
     shoal_program *program;
     shoal_buffer *rule, *counts;
@@ -41,6 +41,10 @@ void shoal_histogram_free(shoal_histogram *histogram);
 /* Local, and does not wait. The range counts values, not bytes, and begins with channel 0. */
 shoal_status shoal_histogram_add(shoal_histogram *histogram, const shoal_buffer *values, shoal_range range,
                                  shoal_error *err);
+/* Local, and does not wait. For one channel: adds each line along an axis to its own 64-bit counts, which lie
+ * by outer index, bin and inner index. */
+shoal_status shoal_histogram_add_lines(const shoal_histogram *histogram, const shoal_buffer *values,
+                                       shoal_axis_view view, shoal_buffer *counts, shoal_error *err);
 /* Local. This rank's counts so far, channel after channel. shoal_team_sum_each joins the ranks'. */
 shoal_status shoal_histogram_read(const shoal_histogram *histogram, uint64_t *counts, shoal_error *err);
 

@@ -13,18 +13,20 @@ static shoal_status build(shoal_device *device, shoal_reduction_wish wish, shoal
                                         [SHOAL_WEIGHTED_SUM] = "WEIGHTED_SUM",
                                         [SHOAL_EXTREMES] = "EXTREMES"};
     return shoal_build_for(device, &shoal_source_primitives_reduce, wish.type, out, err,
-                           "-DSUM=%s -DWEIGHT=%s -DSTRIP=%u -D%s %s",
+                           "-DSUM=%s -DWEIGHT=%s -DMEAN=%s -DSTRIP=%u -D%s %s",
                            wish.reduction == SHOAL_SUM_OF_INTEGERS ? "ulong" : "double",
-                           shoal_type(wish.weight_type)->opencl_name, shoal_sweep_strip(device),
+                           shoal_type(wish.weight_type)->opencl_name,
+                           shoal_type(shoal_type_inexact(wish.type))->opencl_name, shoal_sweep_strip(device),
                            names[wish.reduction], wish.broadcasts ? "-DBROADCASTS" : "");
 }
 
-/* Lanes make the rows of a sweep long enough to read well, while leaving each column some depth. */
+/* Lanes make the rows of a sweep long enough to read well, while leaving each column some depth
+ * and the axis several blocks. */
 static uint64_t choose_lanes(shoal_axis_view whole)
 {
     const uint64_t inner = shoal_max(1, whole.inner);
     const uint64_t most =
-        shoal_min(512 / inner, shoal_max(whole.along / DEPTH, shoal_min(whole.along / 8, 32 / inner)));
+        shoal_min(512 / inner, shoal_max(whole.along / DEPTH / 16, shoal_min(whole.along / 8, 32 / inner)));
     uint64_t lanes = 1;
     while (2 * lanes <= most) lanes *= 2;
     return lanes;
@@ -98,6 +100,15 @@ shoal_status shoal_reducer_add(shoal_reducer *reducer, const shoal_reduction_par
 {
     const shoal_status status = shoal_reducer_prepare(reducer, part, err);
     return status ? status : shoal_reducer_join(reducer, part->view, continues, err);
+}
+
+shoal_status shoal_reducer_divide(shoal_reducer *reducer, shoal_axis_view view, shoal_buffer *means,
+                                  shoal_error *err)
+{
+    const uint64_t count = view.outer * view.inner;
+    return SHOAL_LAUNCH(reducer->program, "divide", count, err, SHOAL_BUFFER(reducer->totals),
+                        SHOAL_VALUE(uint64_t, count), SHOAL_VALUE(double, (double)view.along),
+                        SHOAL_BUFFER(means));
 }
 
 shoal_status shoal_reduce(shoal_device *device, shoal_reduction reduction, shoal_buffer *values,

@@ -51,6 +51,10 @@ shoal_status shoal_reducer_prepare(shoal_reducer *reducer, const shoal_reduction
                                    shoal_error *err);
 shoal_status shoal_reducer_join(shoal_reducer *reducer, shoal_axis_view view, bool continues,
                                 shoal_error *err);
+/* Local, and does not wait. Means, of shoal_type_inexact: the totals over their weights, or else over the
+ * view's length. NaN where that is 0. */
+shoal_status shoal_reducer_divide(shoal_reducer *reducer, shoal_axis_view view, shoal_buffer *means,
+                                  shoal_error *err);
 
 /* Collective, for its program alone. A short way for the first two reductions, whose order does not matter.
  * Reduces each row of count 8-byte values, which it overwrites, to one of results. */

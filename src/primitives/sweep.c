@@ -1,13 +1,5 @@
 #include "primitives/sweep.h"
 
-shoal_axis_view shoal_view_along(const shoal_shape *shape, size_t axis)
-{
-    shoal_axis_view view = {1, 1, 1};
-    for (size_t i = 0; i < shape->axes; i++)
-        *(i < axis ? &view.outer : i == axis ? &view.along : &view.inner) *= shape->lengths[i];
-    return view;
-}
-
 unsigned shoal_sweep_strip(const shoal_device *device)
 {
     return shoal_device_get_traits(device)->is_gpu ? 1 : 1024;

@@ -2,11 +2,8 @@
 #ifndef SHOAL_SWEEP_H
 #define SHOAL_SWEEP_H
 
-#include "core/shape.h"
 #include "kernels/primitives/arguments.h"
 #include "primitives/packs.h"
-
-shoal_axis_view shoal_view_along(const shoal_shape *shape, size_t axis);
 
 typedef struct {
     shoal_sweep_plan plan;

@@ -98,15 +98,15 @@ shoal_status shoal_array_file_read(const shoal_array_file *file, shoal_slab slab
     return status;
 }
 
-static shoal_status read_source(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_source(const shoal_slab_source *self, shoal_slab slab, void *values,
                                 shoal_error *err)
 {
     return shoal_array_file_read(self->context, slab, values, err);
 }
 
-shoal_array_source shoal_array_file_source(const shoal_array_file *file)
+shoal_slab_source shoal_array_file_source(const shoal_array_file *file)
 {
-    return (shoal_array_source){file->raw.shape, read_source, file};
+    return (shoal_slab_source){file->raw.shape, read_source, file};
 }
 
 shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_slab slab, double **values,
@@ -118,8 +118,8 @@ shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_s
     if (shoal_type_parts(part.type) > 1)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: its values are complex, and real ones are needed",
                           file->name.text);
-    const shoal_array_source stored = shoal_array_file_source(file),
-                             doubles = shoal_source_converted(&stored, SHOAL_FLOAT64);
+    const shoal_slab_source stored = shoal_array_file_source(file),
+                            doubles = shoal_source_converted(&stored, SHOAL_FLOAT64);
     if (!(*values = calloc(count + 1, sizeof **values))) return SHOAL_NO_MEMORY(err, "an array");
     return shoal_source_read(&doubles, slab, *values, err);
 }

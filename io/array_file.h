@@ -6,7 +6,7 @@
 #ifndef SHOAL_ARRAY_FILE_H
 #define SHOAL_ARRAY_FILE_H
 
-#include "core/array_source.h"
+#include "core/slab_source.h"
 #include "io/files.h"
 #include "io/record.h"
 
@@ -31,7 +31,7 @@ bool shoal_array_file_is_thread_safe(const shoal_array_file *file);
 shoal_status shoal_array_file_read(const shoal_array_file *file, shoal_slab slab, void *values,
                                    shoal_error *err);
 /* Local. Borrows the file. */
-shoal_array_source shoal_array_file_source(const shoal_array_file *file);
+shoal_slab_source shoal_array_file_source(const shoal_array_file *file);
 /* Local. Reads real numbers of any type as doubles, which the caller frees. */
 shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_slab slab, double **values,
                                            shoal_error *err);

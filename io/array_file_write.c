@@ -104,13 +104,12 @@ static shoal_status write_hdf5(const shoal_team *team, const shoal_array_file *d
                                shoal_error *err)
 {
     shoal_store *store;
-    const shoal_array_source source = shoal_array_file_source(draft);
+    const shoal_slab_source source = shoal_array_file_source(draft);
     const bool adds = shoal_team_any(team, shoal_store_is_hdf5(name->file.text));
     shoal_status status = adds ? shoal_store_create_from(team, path, name->file.text, &store, err)
                                : shoal_store_create(team, path, &store, err);
     if (!status && !adds) shoal_record_write(store, record);
-    if (!status)
-        status = shoal_store_array_write(store, dataset_to_write(name), record->command, &source, err);
+    if (!status) status = shoal_store_put_array(store, dataset_to_write(name), record->command, &source, err);
     shoal_store_close(&store);
     return shoal_team_agree(team, status, err);
 }

@@ -1,6 +1,6 @@
 #include "io/raw_array.h"
 
-#include "core/array_source.h"
+#include "core/slab_source.h"
 #include "io/files.h"
 
 #include <errno.h>
@@ -102,7 +102,7 @@ static void swap_bytes(const shoal_shape *shape, void *values)
         *next = __builtin_bswap64(*next);
 }
 
-static shoal_status read_stored(const shoal_array_source *stored, shoal_slab slab, void *values,
+static shoal_status read_stored(const shoal_slab_source *stored, shoal_slab slab, void *values,
                                 shoal_error *err)
 {
     shoal_raw_array raw = *(const shoal_raw_array *)stored->context;
@@ -115,10 +115,10 @@ static shoal_status read_stored(const shoal_array_source *stored, shoal_slab sla
 
 shoal_status shoal_raw_array_read(const shoal_raw_array *raw, shoal_slab slab, void *values, shoal_error *err)
 {
-    shoal_array_source stored = {raw->shape, read_stored, raw};
+    shoal_slab_source stored = {raw->shape, read_stored, raw};
     if (!raw->is_fortran_order) return read_stored(&stored, slab, values, err);
     stored.shape = shoal_source_transposed(&stored).shape;
-    const shoal_array_source seen = shoal_source_transposed(&stored);
+    const shoal_slab_source seen = shoal_source_transposed(&stored);
     return shoal_source_read(&seen, slab, values, err);
 }
 

@@ -110,7 +110,7 @@ static shoal_status refuse_column(const shoal_sparse_file *file, uint64_t entry,
                       file->name, entry, column, file->columns);
 }
 
-static shoal_status read_columns(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_columns(const shoal_slab_source *self, shoal_slab slab, void *values,
                                  shoal_error *err)
 {
     const shoal_sparse_file *file = self->context;
@@ -149,7 +149,7 @@ static shoal_status load_offsets(shoal_sparse_file *file, shoal_error *err)
                                 file->name, row, read[i], count);
     }
     free(read);
-    file->entry_columns = (shoal_array_source){{SHOAL_UINT32, 1, {count}}, read_columns, file};
+    file->entry_columns = (shoal_slab_source){{SHOAL_UINT32, 1, {count}}, read_columns, file};
     return status;
 }
 

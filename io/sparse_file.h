@@ -17,7 +17,7 @@ typedef struct {
     /* Once it is loaded. Row own.first + i has the entries from offsets[i] up to offsets[i + 1]. */
     shoal_range own;
     uint64_t *offsets;
-    shoal_array_source entries, entry_columns; /* the latter are uint32, and are checked as they are read */
+    shoal_slab_source entries, entry_columns; /* the latter are uint32, and are checked as they are read */
 
     shoal_array_file *data, *indices, *indptr; /* from HDF5 */
     void *values, *value_columns;              /* from text */

@@ -203,3 +203,17 @@ bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *n
     H5Aclose(attribute);
     return found;
 }
+
+static shoal_status read_plainly(const shoal_slab_source *self, shoal_slab slab, void *values,
+                                 shoal_error *err)
+{
+    const shoal_array_source *source = self->context;
+    return source->read(source->context, slab, values, err);
+}
+
+shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
+                                     shoal_array_source source, shoal_error *err)
+{
+    return shoal_store_put_array(store, path, command,
+                                 &(shoal_slab_source){*source.shape, read_plainly, &source}, err);
+}

@@ -2,7 +2,7 @@
 #ifndef SHOAL_STORE_ARRAY_H
 #define SHOAL_STORE_ARRAY_H
 
-#include "core/array_source.h"
+#include "core/slab_source.h"
 #include "io/store.h"
 
 typedef struct shoal_store_array shoal_store_array;
@@ -28,7 +28,17 @@ bool shoal_store_get_text_of(shoal_store *store, const char *path, const char *n
 bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *name, int64_t pair[2]);
 
 /* Collective. Writes a dataset with checksums, in place of any at path. Each rank reads a share of it. */
+shoal_status shoal_store_put_array(shoal_store *store, const char *path, const char *command,
+                                   const shoal_slab_source *source, shoal_error *err);
+
+typedef struct {
+    const shoal_shape *shape;
+    shoal_status (*read)(const void *context, shoal_slab slab, void *values, shoal_error *err); /* Local */
+    const void *context;
+} shoal_array_source;
+
+/* The same, from a plain function. */
 shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     const shoal_array_source *source, shoal_error *err);
+                                     shoal_array_source source, shoal_error *err);
 
 #endif

@@ -217,8 +217,8 @@ shoal_status shoal_store_write(shoal_store *store, const shoal_field *field, uin
     return status;
 }
 
-shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     const shoal_array_source *source, shoal_error *err)
+shoal_status shoal_store_put_array(shoal_store *store, const char *path, const char *command,
+                                   const shoal_slab_source *source, shoal_error *err)
 {
     enum { CHUNKS_A_ROUND = 16 };
     const shoal_team *team = store->writers;

@@ -1,7 +1,8 @@
 /* Nearest or linear interpolation along an axis, of values with PARTS parts. Places are worked out in PLACE.
  */
-/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1
- * -DGROUP=256 -DEACH=32 -DSTAGE=8192 */
+/* clang-format off */
+/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 */
+/* clang-format on */
 #include "array/arguments.h"
 #include "primitives/packs.cl"
 

@@ -1,7 +1,6 @@
 /* One round of a reduction: each column of a sweep becomes one SUM. A reduction that keeps two numbers
  * leaves them in two planes, which later rounds treat as twice as many outer indices. */
-/* Checked with: -DVALUE=float -DSUM=double -DWEIGHT=float -DMEAN=float -DSTRIP=1 -DWEIGHTED_SUM -DBROADCASTS
- */
+/* Checked with: -DVALUE=int -DSUM=double -DWEIGHT=int -DMEAN=float -DSTRIP=1 -DWEIGHTED_SUM -DBROADCASTS */
 #include "primitives/sweep.cl"
 
 #if defined(LARGEST) || defined(EXTREMES)

@@ -19,7 +19,9 @@ kernel void sample(global VALUE *values, ulong count, ulong first, ulong seed, u
     const ulong start = (first / PACK + get_global_id(0)) * PACK, row = period + PACK;
     if (start >= first + count) return;
     double radial[PACK], angular[PACK];
+#if PACK > 1
 #pragma clang loop unroll(disable) vectorize_width(PACK)
+#endif
     for (uint lane = 0; lane < PACK; lane++) {
         const philox4x32_ctr_t bits = random_words(seed, stream, start + lane);
         radial[lane] = to_uniform(bits.v[0], bits.v[1]);

@@ -83,7 +83,7 @@ static shoal_slab find_blocks(const swapping *s, shoal_slab tile)
 }
 
 /* They come one block after another. */
-static shoal_status read_blocks(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_blocks(const shoal_slab_source *self, shoal_slab slab, void *values,
                                 shoal_error *err)
 {
     const swapping *s = self->context;
@@ -140,7 +140,7 @@ shoal_status shoal_array_take_blocks(shoal_array_run *run, shoal_block_swap swap
                                                    shoal_shape_values(shape));
     swapping s = {shoal_tile_share_of(team, shoal_tiling_in_order(shape, most)), swap, shape->axes - 2,
                   shape->axes - 1};
-    const shoal_array_source blocks = {*shape, read_blocks, &s};
+    const shoal_slab_source blocks = {*shape, read_blocks, &s};
     shoal_stream stream = {s.tiles.own.count,
                            {[MATRICES] = {swap.a.values, most}, [BLOCKS] = {&blocks}},
                            most,

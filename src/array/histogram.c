@@ -21,7 +21,7 @@ static shoal_status cut(counting *c, const shoal_device *device, const shoal_sha
     return SHOAL_OK;
 }
 
-static shoal_stream stream_all(counting *c, const shoal_array_source *flat)
+static shoal_stream stream_all(counting *c, const shoal_slab_source *flat)
 {
     return (shoal_stream){
         c->tiles.own.count, {{flat, c->tiles.tiling.extents[0]}}, 0, c, shoal_tile_share_plan};
@@ -37,11 +37,11 @@ static shoal_status widen(void *work, const shoal_stream_step *step, shoal_buffe
                              step->index > 0, err);
 }
 
-shoal_status shoal_array_extremes(shoal_array_run *run, const shoal_array_source *values,
+shoal_status shoal_array_extremes(shoal_array_run *run, const shoal_slab_source *values,
                                   shoal_interval *range, shoal_error *err)
 {
     const shoal_team *team = shoal_device_team(run->device);
-    const shoal_array_source flat = shoal_source_flattened(values);
+    const shoal_slab_source flat = shoal_source_flattened(values);
     counting c = {0};
     shoal_status status = cut(&c, run->device, &flat.shape, err);
     const shoal_axis_view view = {1, c.tiles.tiling.extents[0], 1};
@@ -70,7 +70,7 @@ static shoal_status count(void *work, const shoal_stream_step *step, shoal_buffe
     return shoal_histogram_add(&c->histogram, feeds[0], (shoal_range){0, step->feeds[0].along[0].count}, err);
 }
 
-static shoal_status count_all(counting *c, shoal_array_run *run, const shoal_array_source *flat,
+static shoal_status count_all(counting *c, shoal_array_run *run, const shoal_slab_source *flat,
                               shoal_error *err)
 {
     const shoal_team *team = shoal_device_team(run->device);
@@ -109,7 +109,7 @@ static shoal_status count_lines(void *work, const shoal_stream_step *step, shoal
     return status ? status : shoal_walk_hand_on(&c->walk, results, err);
 }
 
-static shoal_status count_along(counting *c, shoal_array_run *run, const shoal_array_source *values,
+static shoal_status count_along(counting *c, shoal_array_run *run, const shoal_slab_source *values,
                                 size_t axis, shoal_error *err)
 {
     /* Without a block of some length, many counts would be handed on for few values. */
@@ -128,10 +128,10 @@ static shoal_status count_along(counting *c, shoal_array_run *run, const shoal_a
     return status ? status : shoal_walk_run(&c->walk, run, stream, err);
 }
 
-shoal_status shoal_array_histogram(shoal_array_run *run, const shoal_array_source *values, size_t axis,
+shoal_status shoal_array_histogram(shoal_array_run *run, const shoal_slab_source *values, size_t axis,
                                    uint64_t bins, shoal_interval range, shoal_error *err)
 {
-    const shoal_array_source flat = shoal_source_flattened(values);
+    const shoal_slab_source flat = shoal_source_flattened(values);
     shoal_shape result = axis == SHOAL_NO_AXIS ? flat.shape : values->shape;
     result.type = SHOAL_INT64;
     result.lengths[axis == SHOAL_NO_AXIS ? 0 : axis] = bins;

@@ -13,7 +13,7 @@ enum { VALUES, POSITIONS };
  * in windows: just one, unless they do not fit the device. */
 typedef struct {
     shoal_interpolation wish;
-    shoal_array_source values, positions;
+    shoal_slab_source values, positions;
     shoal_shape result;
     bool is_shared;
     shoal_tiling panels;
@@ -148,15 +148,15 @@ static shoal_status build(interpolating *in, shoal_device *device, shoal_error *
                            in->group, in->each, in->stage);
 }
 
-shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_array_source *values,
-                                     const shoal_array_source *positions, shoal_interpolation wish,
+shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_slab_source *values,
+                                     const shoal_slab_source *positions, shoal_interpolation wish,
                                      shoal_error *err)
 {
     if (shoal_type_parts(positions->shape.type) > 1)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "the positions are complex, and must be real");
     const shoal_value_type type = values->shape.type;
     const bool is_wide_integer = shoal_type_is_integer(type) && shoal_type(type)->bytes >= sizeof(float);
-    const shoal_array_source real_positions = shoal_source_converted(
+    const shoal_slab_source real_positions = shoal_source_converted(
         positions, positions->shape.type == SHOAL_FLOAT32 ? SHOAL_FLOAT32 : SHOAL_FLOAT64);
     interpolating in = {
         wish, shoal_source_converted(values, is_wide_integer ? SHOAL_FLOAT64 : shoal_type_inexact(type)),

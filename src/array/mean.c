@@ -87,8 +87,8 @@ static shoal_status compute(void *work, const shoal_stream_step *step, shoal_buf
     return status || tile.is_continued ? status : shoal_reducer_divide(reducer, part.view, results, err);
 }
 
-static shoal_status average(averaging *a, shoal_array_run *run, const shoal_array_source *values,
-                            const shoal_array_source *weights, size_t axis, shoal_error *err)
+static shoal_status average(averaging *a, shoal_array_run *run, const shoal_slab_source *values,
+                            const shoal_slab_source *weights, size_t axis, shoal_error *err)
 {
     const shoal_shape *shape = &values->shape;
     const uint64_t parts = shoal_type_parts(shape->type);
@@ -123,8 +123,8 @@ static shoal_status average(averaging *a, shoal_array_run *run, const shoal_arra
     return shoal_walk_run(&a->walk, run, stream, err);
 }
 
-shoal_status shoal_array_mean(shoal_array_run *run, const shoal_array_source *values,
-                              const shoal_array_source *weights, size_t axis, shoal_error *err)
+shoal_status shoal_array_mean(shoal_array_run *run, const shoal_slab_source *values,
+                              const shoal_slab_source *weights, size_t axis, shoal_error *err)
 {
     averaging a = {.weight_shape = weights ? &weights->shape : NULL};
     shoal_shape result = values->shape;
@@ -134,7 +134,7 @@ shoal_status shoal_array_mean(shoal_array_run *run, const shoal_array_source *va
     shoal_status status = weights ? align_weights(&a, &values->shape, axis, err) : SHOAL_OK;
     if (status || (status = shoal_array_run_draft(run, &result, err))) return status;
 
-    shoal_array_source flat_values, flat_weights;
+    shoal_slab_source flat_values, flat_weights;
     if (axis == SHOAL_NO_AXIS) {
         flat_values = shoal_source_flattened(values);
         values = &flat_values;

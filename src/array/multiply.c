@@ -141,10 +141,10 @@ static shoal_status multiply(multiplying *m, shoal_array_run *run, shoal_error *
     if ((status = shoal_team_agree(team, status, err)) || (status = build(m, run->device, err)))
         return status;
 
-    const shoal_array_source offsets = shoal_source_in_memory(SHOAL_UINT64, a->offsets, a->own.count + 1);
-    const shoal_array_source entries = shoal_source_converted(&a->entries, type),
-                             b = shoal_source_converted(m->product.b, type);
-    const shoal_array_source c = m->product.c ? shoal_source_converted(m->product.c, type) : b;
+    const shoal_slab_source offsets = shoal_source_in_memory(SHOAL_UINT64, a->offsets, a->own.count + 1);
+    const shoal_slab_source entries = shoal_source_converted(&a->entries, type),
+                            b = shoal_source_converted(m->product.b, type);
+    const shoal_slab_source c = m->product.c ? shoal_source_converted(m->product.c, type) : b;
     const shoal_stream stream = {(m->bands.count - 1) * shoal_divide_up(m->columns, m->panel),
                                  {[OFFSETS] = {&offsets, m->most_rows + 1},
                                   [COLUMNS] = {&a->entry_columns, m->most_entries},

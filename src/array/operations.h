@@ -12,16 +12,16 @@
 #define SHOAL_NO_AXIS SIZE_MAX
 
 /* The weights may be NULL. */
-shoal_status shoal_array_mean(shoal_array_run *run, const shoal_array_source *values,
-                              const shoal_array_source *weights, size_t axis, shoal_error *err);
+shoal_status shoal_array_mean(shoal_array_run *run, const shoal_slab_source *values,
+                              const shoal_slab_source *weights, size_t axis, shoal_error *err);
 
-shoal_status shoal_array_scan(shoal_array_run *run, const shoal_array_source *values, size_t axis,
+shoal_status shoal_array_scan(shoal_array_run *run, const shoal_slab_source *values, size_t axis,
                               shoal_value_type result_type, bool is_exclusive, shoal_error *err);
 
 /* Makes no draft. The least and the greatest finite value, or 0 and 1 if there is none. */
-shoal_status shoal_array_extremes(shoal_array_run *run, const shoal_array_source *values,
+shoal_status shoal_array_extremes(shoal_array_run *run, const shoal_slab_source *values,
                                   shoal_interval *range, shoal_error *err);
-shoal_status shoal_array_histogram(shoal_array_run *run, const shoal_array_source *values, size_t axis,
+shoal_status shoal_array_histogram(shoal_array_run *run, const shoal_slab_source *values, size_t axis,
                                    uint64_t bins, shoal_interval range, shoal_error *err);
 
 typedef struct {
@@ -31,14 +31,14 @@ typedef struct {
     double off_grid;
 } shoal_interpolation;
 
-shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_array_source *values,
-                                     const shoal_array_source *positions, shoal_interpolation wish,
+shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_slab_source *values,
+                                     const shoal_slab_source *positions, shoal_interpolation wish,
                                      shoal_error *err);
 
 /* alpha A B + beta C. The factors have a real and an imaginary part, and C may be NULL if beta is 0. */
 typedef struct {
     shoal_sparse_file *a; /* open, and not yet loaded */
-    const shoal_array_source *b, *c;
+    const shoal_slab_source *b, *c;
     double alpha[2], beta[2];
 } shoal_product;
 
@@ -47,7 +47,7 @@ shoal_status shoal_array_multiply(shoal_array_run *run, shoal_product product, s
 /* Block k begins k times the side along the last axis from the first, and stride times as far along the one
  * before. */
 typedef struct {
-    const shoal_array_source *values;
+    const shoal_slab_source *values;
     uint64_t row, column, stride;
 } shoal_diagonal;
 

@@ -24,10 +24,10 @@ static shoal_status compute(void *work, const shoal_stream_step *step, shoal_buf
     return status ? status : shoal_walk_hand_on(&s->walk, s->scanner.ends, err);
 }
 
-shoal_status shoal_array_scan(shoal_array_run *run, const shoal_array_source *values, size_t axis,
+shoal_status shoal_array_scan(shoal_array_run *run, const shoal_slab_source *values, size_t axis,
                               shoal_value_type result_type, bool is_exclusive, shoal_error *err)
 {
-    const shoal_array_source source = axis == SHOAL_NO_AXIS ? shoal_source_flattened(values) : *values;
+    const shoal_slab_source source = axis == SHOAL_NO_AXIS ? shoal_source_flattened(values) : *values;
     const shoal_shape *shape = &source.shape;
     if (shoal_type_parts(result_type) != shoal_type_parts(shape->type) ||
         (shoal_type_is_integer(result_type) && !shoal_type_is_integer(shape->type)))

@@ -88,7 +88,7 @@ static shoal_status create_buffers(flow *f, shoal_error *err)
 }
 
 /* In pieces, since it may be larger than the host's memory. */
-static shoal_status load_steady(const shoal_array_source *source, shoal_slab slab, shoal_buffer *buffer,
+static shoal_status load_steady(const shoal_slab_source *source, shoal_slab slab, shoal_buffer *buffer,
                                 shoal_error *err)
 {
     const shoal_shape part = shoal_slab_shape(&source->shape, slab);

@@ -28,7 +28,7 @@ uint64_t shoal_stream_tile_values(const shoal_device *device, double bytes_a_val
 enum { SHOAL_MOST_FEEDS = 5 };
 
 typedef struct {
-    const shoal_array_source *source; /* NULL if it is not used */
+    const shoal_slab_source *source; /* NULL if it is not used */
     uint64_t most_values;
     bool is_steady; /* its slab seldom changes, so it has one buffer where the others have two */
 } shoal_feed;

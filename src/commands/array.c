@@ -49,7 +49,7 @@ typedef struct {
     const shoal_array_operation *operation;
     const char *input_names[SHOAL_MOST_ARRAY_INPUTS + 1];
     shoal_array_file *files[SHOAL_MOST_ARRAY_INPUTS + 1];
-    shoal_array_source sources[SHOAL_MOST_ARRAY_INPUTS + 1];
+    shoal_slab_source sources[SHOAL_MOST_ARRAY_INPUTS + 1];
     output outputs[SHOAL_MOST_ARRAY_OUTPUTS];
     shoal_device *device;
     shoal_array_task task;

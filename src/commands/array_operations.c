@@ -125,7 +125,7 @@ static shoal_status multiply(shoal_array_task *task, shoal_error *err)
 {
     static const char factor[] = "a number, or REAL,IMAGINARY";
     const shoal_array_settings *given = task->settings;
-    const shoal_array_source b =
+    const shoal_slab_source b =
         given->transposed ? shoal_source_transposed(task->inputs[1]) : *task->inputs[1];
     shoal_product product = {&task->sparse, &b, task->inputs[2], {1}, {task->inputs[2] ? 1 : 0}};
     if (given->alpha && !parse_list(given->alpha, product.alpha, 2))

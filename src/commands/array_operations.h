@@ -18,7 +18,7 @@ typedef struct {
     const shoal_array_settings *settings;
     uint64_t seed;
     /* In the operands' order, and then any weights. A sparse matrix leaves its place empty. */
-    const shoal_array_source *inputs[SHOAL_MOST_ARRAY_INPUTS + 1];
+    const shoal_slab_source *inputs[SHOAL_MOST_ARRAY_INPUTS + 1];
     shoal_sparse_file sparse;
     shoal_array_run runs[SHOAL_MOST_ARRAY_OUTPUTS];
     json_object *summary; /* what an operation adds also goes in the output's record */

@@ -1,11 +1,11 @@
-#include "core/array_source.h"
+#include "core/slab_source.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static shoal_status read_flat(const shoal_array_source *self, shoal_slab slab, void *values, shoal_error *err)
+static shoal_status read_flat(const shoal_slab_source *self, shoal_slab slab, void *values, shoal_error *err)
 {
-    const shoal_array_source *original = self->context;
+    const shoal_slab_source *original = self->context;
     const shoal_shape *shape = &original->shape;
     const shoal_range range = slab.along[0];
     shoal_status status = SHOAL_OK;
@@ -27,9 +27,9 @@ static shoal_status read_flat(const shoal_array_source *self, shoal_slab slab, v
     return status;
 }
 
-shoal_array_source shoal_source_flattened(const shoal_array_source *original)
+shoal_slab_source shoal_source_flattened(const shoal_slab_source *original)
 {
-    return (shoal_array_source){
+    return (shoal_slab_source){
         {original->shape.type, 1, {shoal_shape_values(&original->shape)}}, read_flat, original};
 }
 
@@ -64,7 +64,7 @@ static void reverse_axes(const shoal_shape *shape, const char *from, char *to)
     }
 }
 
-static shoal_status read_transposed(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_transposed(const shoal_slab_source *self, shoal_slab slab, void *values,
                                     shoal_error *err)
 {
     const shoal_shape part = shoal_slab_shape(&self->shape, slab);
@@ -79,18 +79,18 @@ static shoal_status read_transposed(const shoal_array_source *self, shoal_slab s
     return status;
 }
 
-shoal_array_source shoal_source_transposed(const shoal_array_source *original)
+shoal_slab_source shoal_source_transposed(const shoal_slab_source *original)
 {
-    shoal_array_source source = {original->shape, read_transposed, original};
+    shoal_slab_source source = {original->shape, read_transposed, original};
     for (size_t axis = 0; axis < source.shape.axes; axis++)
         source.shape.lengths[axis] = original->shape.lengths[source.shape.axes - 1 - axis];
     return source;
 }
 
-static shoal_status read_converted(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_converted(const shoal_slab_source *self, shoal_slab slab, void *values,
                                    shoal_error *err)
 {
-    const shoal_array_source *original = self->context;
+    const shoal_slab_source *original = self->context;
     const shoal_shape part = shoal_slab_shape(&original->shape, slab);
     const shoal_value_type from = shoal_type(part.type)->part, to = self->shape.type;
     const uint64_t count = shoal_shape_values(&part) * shoal_type_parts(part.type);
@@ -109,14 +109,14 @@ static shoal_status read_converted(const shoal_array_source *self, shoal_slab sl
     return status;
 }
 
-shoal_array_source shoal_source_converted(const shoal_array_source *original, shoal_value_type type)
+shoal_slab_source shoal_source_converted(const shoal_slab_source *original, shoal_value_type type)
 {
-    shoal_array_source source = {original->shape, read_converted, original};
+    shoal_slab_source source = {original->shape, read_converted, original};
     source.shape.type = type;
     return type == original->shape.type ? *original : source;
 }
 
-static shoal_status read_memory(const shoal_array_source *self, shoal_slab slab, void *values,
+static shoal_status read_memory(const shoal_slab_source *self, shoal_slab slab, void *values,
                                 shoal_error *err)
 {
     const size_t size = shoal_type(self->shape.type)->bytes;
@@ -126,7 +126,7 @@ static shoal_status read_memory(const shoal_array_source *self, shoal_slab slab,
     return SHOAL_OK;
 }
 
-shoal_array_source shoal_source_in_memory(shoal_value_type type, const void *values, uint64_t count)
+shoal_slab_source shoal_source_in_memory(shoal_value_type type, const void *values, uint64_t count)
 {
-    return (shoal_array_source){{type, 1, {count}}, read_memory, values};
+    return (shoal_slab_source){{type, 1, {count}}, read_memory, values};
 }

@@ -29,7 +29,7 @@ shoal_status shoal_buffer_check_room(const shoal_device *device, double total, d
     return SHOAL_OK;
 }
 
-/* A CPU works in the mirror itself. */
+/* A CPU works in the mirror itself. Its large buffers all have one, for the sake of huge pages. */
 static shoal_status allocate(shoal_device *device, uint64_t size, bool has_mirror, shoal_buffer **out,
                              shoal_error *err)
 {
@@ -47,7 +47,7 @@ static shoal_status allocate(shoal_device *device, uint64_t size, bool has_mirro
     device->usage.peak_bytes = shoal_max(device->usage.peak_bytes, device->bytes_in_use);
 
     const bool is_gpu = shoal_device_get_traits(device)->is_gpu;
-    if (has_mirror && !is_gpu) {
+    if (!is_gpu && (has_mirror || padded >= HUGE_PAGE)) {
         if (posix_memalign(&buffer->mirror, padded < HUGE_PAGE ? (size_t)getpagesize() : HUGE_PAGE, padded))
             return SHOAL_NO_MEMORY(err, "a buffer");
         madvise(buffer->mirror, padded, MADV_HUGEPAGE);

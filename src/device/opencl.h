@@ -35,6 +35,11 @@ void shoal_opencl_list_devices(shoal_device_list *list, cl_device_id *ids);
 /* SHOAL_OK for CL_SUCCESS. Otherwise a message with the rank, the device, the action and the code's name. */
 shoal_status shoal_opencl_check(const shoal_device *device, cl_int code, const char *action,
                                 shoal_error *err);
+/* A built program from an earlier process, or NULL. */
+cl_program shoal_opencl_recall(const shoal_device *device, const char *text, const char *options);
+/* Keeps a built program for later processes, where that is of use and possible. */
+void shoal_opencl_remember(const shoal_device *device, const char *text, const char *options,
+                           cl_program program);
 void shoal_opencl_release_programs(shoal_device *device);
 
 #endif

@@ -84,15 +84,13 @@ static shoal_status compile(shoal_program *program, shoal_error *err)
 {
     shoal_device *device = program->device;
     const char *text = program->source->text;
-    size_t binary_size;
-    cl_int code;
-    program->handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
-    if (code == CL_SUCCESS)
-        code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
-    /* PoCL leaves machine code until the first launch, unless it is asked for the binary. */
-    if (code == CL_SUCCESS)
-        code = clGetProgramInfo(program->handle, CL_PROGRAM_BINARY_SIZES, sizeof binary_size, &binary_size,
-                                NULL);
+    cl_int code = CL_SUCCESS;
+    if (!(program->handle = shoal_opencl_recall(device, text, program->options))) {
+        program->handle = clCreateProgramWithSource(device->context, 1, &text, NULL, &code);
+        if (code == CL_SUCCESS)
+            code = clBuildProgram(program->handle, 1, &device->id, program->options, NULL, NULL);
+        if (code == CL_SUCCESS) shoal_opencl_remember(device, text, program->options, program->handle);
+    }
     if (code == CL_SUCCESS) code = create_kernels(program);
     const shoal_status status = shoal_opencl_check(device, code, "build a program", err);
     if (code == CL_BUILD_PROGRAM_FAILURE) append_build_log(program, err);

@@ -111,6 +111,15 @@ shoal_status shoal_file_fail_to_write(const char *path, shoal_error *err)
     return SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot write it: %s", path, strerror(errno));
 }
 
+shoal_status shoal_file_sync(const char *path, shoal_error *err)
+{
+    const int file = open(path, O_WRONLY | O_CLOEXEC);
+    const shoal_status status =
+        file >= 0 && fsync(file) == 0 ? SHOAL_OK : shoal_file_fail_to_write(path, err);
+    if (file >= 0) close(file);
+    return status;
+}
+
 shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_error *err)
 {
     struct stat written, replaced;

@@ -31,6 +31,8 @@ bool shoal_file_read_at(int file, uint64_t offset, uint64_t size, void *to);
 bool shoal_file_write_at(int file, uint64_t offset, uint64_t size, const void *from);
 /* Says that a write to path failed with errno. */
 shoal_status shoal_file_fail_to_write(const char *path, shoal_error *err);
+/* Returns when the file would survive a power cut. */
+shoal_status shoal_file_sync(const char *path, shoal_error *err);
 /* Gives a whole file its final name, durably. */
 shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_error *err);
 

@@ -37,7 +37,7 @@ static unsigned char predict(short left, short above, short corner)
     const short to_left = (short)abs(above - corner), to_above = (short)abs(left - corner);
     const short to_corner = (short)abs(left + above - 2 * corner);
     const short other = (short)(to_above <= to_corner ? above : corner);
-    return (unsigned char)((to_left <= to_above) & (to_left <= to_corner) ? left : other);
+    return (unsigned char)(((to_left <= to_above) & (to_left <= to_corner)) ? left : other);
 }
 
 /* The first row of a piece does without the one above. */

@@ -1,0 +1,111 @@
+#include "image/tiling.h"
+
+#include "core/quantity.h"
+#include "image/corner_finder.h"
+#include "image/tune.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+uint64_t shoal_stage_bytes(const shoal_stage *stage, uint64_t tile_rows)
+{
+    return shoal_stage_most_rows(stage, tile_rows) * shoal_picture_row_bytes(&stage->shape);
+}
+
+typedef struct {
+    double total, largest, most_samples;
+} demand;
+
+static demand weigh(const shoal_image_plan *plan, uint64_t tile_rows)
+{
+    enum { SMALL_BUFFERS = 1 << 14 };
+    demand d = {0};
+    for (const shoal_stage *stage = plan->stages; stage < plan->stages + plan->count; stage++) {
+        const double bytes = (double)shoal_stage_bytes(stage, tile_rows),
+                     samples = bytes / (double)stage->shape.type;
+        const double channels = stage->shape.channels;
+        d.largest =
+            fmax(d.largest, stage->kind == SHOAL_STAGE_CORNERS ? samples * sizeof(shoal_corner) : bytes);
+        d.most_samples = fmax(d.most_samples, samples);
+        d.total += SMALL_BUFFERS;
+        switch (stage->kind) {
+        case SHOAL_STAGE_SOURCE:
+        case SHOAL_STAGE_OUTPUT: d.total += 2 * bytes; break;
+        case SHOAL_STAGE_CONVOLVE:
+            d.total += bytes + (double)(shoal_filter_count_weights(&stage->filter) * sizeof(float));
+            break;
+        case SHOAL_STAGE_EXTREMES: d.total += samples; break;
+        case SHOAL_STAGE_COUNTS:
+            d.total += (double)(stage->bins + 1) * channels * 2 * sizeof(uint64_t);
+            break;
+        case SHOAL_STAGE_SUMS:
+            d.total += 4 * samples / stage->shape.width * sizeof(double) + 2 * samples;
+            break;
+        case SHOAL_STAGE_CORNERS: d.total += samples * SHOAL_CORNER_BYTES_A_PIXEL; break;
+        default: d.total += bytes;
+        }
+    }
+    return d;
+}
+
+/* A CPU wants a tile in its cache. A GPU wants few launches, unless it would only wait for a decoder. */
+static uint64_t prefer_rows(const shoal_device *device, const shoal_image_plan *plan,
+                            const shoal_image_file *file)
+{
+    enum { ROWS_A_HALO = 4, BANDS_A_TILE = 4, ROUND_NUMBER = 32 };
+    const shoal_device_traits *traits = shoal_device_get_traits(device);
+    const uint64_t mebibytes =
+        TUNE("T_TILE",
+             traits->is_gpu && !file->is_compressed
+                 ? 128
+                 : shoal_min(64, UINT64_C(2) * shoal_max(2, traits->is_gpu ? 8 : traits->compute_units)));
+    const uint64_t ranks = (uint64_t)shoal_device_team(device)->size;
+    const shoal_stage *source = plan->stages;
+    uint64_t row_bytes = 1;
+    for (const shoal_stage *stage = source; stage < source + plan->count; stage++)
+        row_bytes = shoal_max(row_bytes, stage->rows_a_row * shoal_picture_row_bytes(&stage->shape));
+    /* Two ranks both decode a band that their tiles share. */
+    const uint64_t least_source_rows =
+        shoal_max(ROWS_A_HALO * source->halo, ranks > 1 ? BANDS_A_TILE * file->band_rows : 1);
+    uint64_t rows =
+        shoal_max((mebibytes << 20) / row_bytes, shoal_divide_up(least_source_rows, source->rows_a_row));
+    if (rows * source->rows_a_row > ROUND_NUMBER) rows = shoal_divide_up(rows, ROUND_NUMBER) * ROUND_NUMBER;
+    return shoal_min(rows, shoal_divide_up(plan->rows, ranks));
+}
+
+shoal_status shoal_image_choose_tiling(const shoal_device *device, const shoal_image_plan *plan,
+                                       const shoal_image_file *file, uint64_t asked,
+                                       shoal_image_tiling *tiling, shoal_error *err)
+{
+    const double most_samples = 2e9, most_kept_on_cpu = 0x1p31;
+    const shoal_team *team = shoal_device_team(device);
+    const shoal_device_traits *traits = shoal_device_get_traits(device);
+    double limits[] = {-(double)shoal_device_get_binding(device)->memory_budget,
+                       -(double)traits->largest_buffer,
+                       -(double)(asked ? shoal_min(asked, plan->rows) : prefer_rows(device, plan, file))};
+    shoal_team_max(team, limits, SHOAL_LEN(limits)); /* the least of each */
+    const double budget = -limits[0], largest_buffer = -limits[1];
+    uint64_t grains = shoal_divide_up((uint64_t)-limits[2], plan->grain);
+    demand d = weigh(plan, grains * plan->grain);
+    while (grains > 1 && (d.total > budget || d.largest > largest_buffer || d.most_samples > most_samples))
+        d = weigh(plan, (grains /= 2) * plan->grain);
+    *tiling = (shoal_image_tiling){grains * plan->grain};
+    tiling->rounds = shoal_divide_up(plan->rows, tiling->rows * (uint64_t)team->size);
+
+    const double kept =
+        (double)tiling->rounds * (double)shoal_stage_bytes(&plan->stages[plan->fork], tiling->rows);
+    const bool is_dear =
+        traits->is_gpu || ((plan->fork > 0 || file->is_compressed) && kept <= most_kept_on_cpu);
+    tiling->may_keep = plan->passes > 1 && is_dear && d.total + kept <= budget;
+    if (d.largest > largest_buffer || d.most_samples > most_samples)
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "%s: the least tile for these steps has %.3g samples, or %s, which no buffer "
+                          "holds; downsample or filter in smaller steps",
+                          file->name, d.most_samples, shoal_label_size(d.largest).text);
+    if (d.total <= budget) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT,
+                      "%s: the least tile for these steps, %" PRIu64
+                      " rows of it, needs %s of device memory, and the budget is %s; raise --memory",
+                      file->name, shoal_stage_most_rows(plan->stages, tiling->rows),
+                      shoal_label_size(d.total).text, shoal_label_size(budget).text);
+}

@@ -73,7 +73,14 @@ def run_gpu(bench: Bench) -> None:
     counts = torch.randint(0, 7, (side * side,), device="cuda", dtype=torch.int32)
     scattered = torch.rand(side, device="cuda") * (side - 1)
     b = torch.rand(rows, DENSE_COLUMNS, device="cuda")
-    tensors = {"x": x, "w": w, "counts": counts, "scattered": scattered, "rising": scattered.sort()[0], "b": b}
+    tensors = {
+        "x": x,
+        "w": w,
+        "counts": counts,
+        "scattered": scattered,
+        "rising": scattered.sort()[0],
+        "b": b,
+    }
     for name, tensor in tensors.items():
         bench.save(name, tensor.cpu().numpy())
     cupy_x, cupy_w, cupy_counts = (cupy.asarray(each) for each in (x, w, counts))
@@ -85,7 +92,9 @@ def run_gpu(bench: Bench) -> None:
     def compare(name: str, words: str, **peers: Callable[[], Any]) -> None:
         if not bench.wants(name):
             return
-        own = statistics.median(1e3 * bench.shoal(words)["device_seconds"] for _ in range(bench.options.repeats))
+        own = statistics.median(
+            1e3 * bench.shoal(words)["device_seconds"] for _ in range(bench.options.repeats)
+        )
         found = torch.as_tensor(np.load(bench.folder / "out.npy"), device="cuda").flatten().double()
         expected = peers["PyTorch"]().flatten().double()
         error = float((found - expected).abs().max() / expected.abs().max())
@@ -110,11 +119,17 @@ def run_gpu(bench: Bench) -> None:
         PyTorch=lambda: (x * w).sum(1) / w.sum(1),
         CuPy=lambda: cupy.average(cupy_x, 1, cupy_w),
     )
-    compare("interp, scattered", "interp x.npy scattered.npy --axis 1", PyTorch=lambda: interpolate(scattered))
-    compare("interp, rising", "interp x.npy rising.npy --axis 1", PyTorch=lambda: interpolate(tensors["rising"]))
+    compare(
+        "interp, scattered", "interp x.npy scattered.npy --axis 1", PyTorch=lambda: interpolate(scattered)
+    )
+    compare(
+        "interp, rising", "interp x.npy rising.npy --axis 1", PyTorch=lambda: interpolate(tensors["rising"])
+    )
     if bench.wants("spmm"):
         bench.make_sparse(rows)
-        parts = [torch.as_tensor(np.load(bench.folder / f"{name}.npy")) for name in ("indptr", "indices", "data")]
+        parts = [
+            torch.as_tensor(np.load(bench.folder / f"{name}.npy")) for name in ("indptr", "indices", "data")
+        ]
         a = torch.sparse_csr_tensor(*parts, (rows, rows)).cuda()
         compare("spmm", "spmm a.h5:/A b.npy", PyTorch=lambda: a @ b)  # by cuSPARSE
 
@@ -154,7 +169,9 @@ def run_files(bench: Bench) -> None:
         return min(times[1:])
 
     def compare(words: str, code: str) -> None:
-        script = f"import numpy as np\nload = lambda name: np.load(name + '.npy')\n{code}\nnp.save('out.npy', out)"
+        script = (
+            f"import numpy as np\nload = lambda name: np.load(name + '.npy')\n{code}\nnp.save('out.npy', out)"
+        )
         own = best_time(lambda: bench.shoal(words))
         peer = best_time(lambda: subprocess.check_call([sys.executable, "-c", script], cwd=bench.folder))
         print(f"{words:44} shoal {own:6.3f}  peer {peer:6.3f}  {peer / own:5.1f} times as fast", flush=True)

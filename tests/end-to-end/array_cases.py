@@ -164,7 +164,11 @@ def spmm(random: Random, size: int, dtype: str) -> Case:
     places = (random.random(count) ** 2 * rows).astype(int), random.integers(inner, size=count)
     a = scipy.sparse.coo_matrix((integers(count), places), (rows, inner))
     b, c = integers(inner, columns), integers(rows, columns)
-    files, words, expected = {"a.mtx": a, "b.npy": b}, ["spmm", "a.mtx", "b.npy", "--alpha=-0.5"], -0.5 * (a @ b)
+    files, words, expected = (
+        {"a.mtx": a, "b.npy": b},
+        ["spmm", "a.mtx", "b.npy", "--alpha=-0.5"],
+        -0.5 * (a @ b),
+    )
     if random.random() < 0.4:
         files["b.npy"] = b.T.copy()
         words += ["--transposed"]
@@ -209,7 +213,9 @@ MAKERS: dict[str, tuple[Callable[[Random, int, str], Case], list[str]]] = {
 def try_seed(seed: int) -> bool:
     random = np.random.default_rng(seed)
     maker, dtypes = list(MAKERS.values())[seed % len(MAKERS)]
-    case = maker(random, int(10 ** random.uniform(1, 6.5 if maker != spmm else 5)), str(random.choice(dtypes)))
+    case = maker(
+        random, int(10 ** random.uniform(1, 6.5 if maker != spmm else 5)), str(random.choice(dtypes))
+    )
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         words = [os.environ["SHOAL"], *case.save(folder), "--quiet", "--force", "-o"]
@@ -217,7 +223,9 @@ def try_seed(seed: int) -> bool:
         try:
             subprocess.run([*words, folder / "one.npy"], check=True, timeout=100)
             case.check(np.load(folder / "one.npy"), folder)
-            subprocess.run([*launcher, *words, folder / "more.npy", "--memory", "3M"], check=True, timeout=100)
+            subprocess.run(
+                [*launcher, *words, folder / "more.npy", "--memory", "3M"], check=True, timeout=100
+            )
             assert (folder / "one.npy").read_bytes() == (folder / "more.npy").read_bytes(), "the bits differ"
         except (AssertionError, subprocess.SubprocessError) as error:
             shapes = {name: (each.shape, str(each.dtype)) for name, each in case.files.items()}

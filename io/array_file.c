@@ -42,6 +42,23 @@ shoal_status shoal_array_file_begin(const char *name, const char *path, int flag
     return SHOAL_FAIL(err, SHOAL_EINPUT, "it is not a plain file, which every rank can read for itself");
 }
 
+static shoal_status read_stored(const shoal_slab_source *self, shoal_slab slab, void *values,
+                                shoal_error *err)
+{
+    const shoal_array_file *file = self->context;
+    const shoal_slab_source raw = shoal_raw_array_as_stored(&file->raw);
+    const shoal_status status = file->store ? shoal_store_array_read(file->dataset, slab, values, err)
+                                            : shoal_source_read(&raw, slab, values, err);
+    if (status) shoal_error_prefix(err, "%s", file->name.text);
+    return status;
+}
+
+shoal_status shoal_array_file_settle(shoal_array_file *file, shoal_error *err)
+{
+    file->stored = (shoal_slab_source){shoal_raw_array_as_stored(&file->raw).shape, read_stored, file};
+    return file->store ? SHOAL_OK : shoal_raw_array_check(&file->raw, err);
+}
+
 static shoal_status open_dataset(const shoal_array_name *name, shoal_array_file *file, shoal_error *err)
 {
     shoal_status status = shoal_store_open(name->file.text, &file->store, err);
@@ -62,7 +79,7 @@ shoal_status shoal_array_file_open(const char *name, shoal_array_file **out, sho
         status = parts.is_hdf5 || shoal_store_is_hdf5(parts.file.text)
                      ? open_dataset(&parts, *out, err)
                      : shoal_npy_read_header(&(*out)->raw, err);
-    if (!status && !(*out)->store) status = shoal_raw_array_check(&(*out)->raw, err);
+    if (!status) status = shoal_array_file_settle(*out, err);
     if (!status) return SHOAL_OK;
     shoal_error_prefix(err, "%s", name);
     shoal_array_file_close(out);
@@ -89,24 +106,16 @@ bool shoal_array_file_is_thread_safe(const shoal_array_file *file)
     return !file->store;
 }
 
+shoal_slab_source shoal_array_file_source(const shoal_array_file *file)
+{
+    return file->raw.is_fortran_order ? shoal_source_transposed(&file->stored) : file->stored;
+}
+
 shoal_status shoal_array_file_read(const shoal_array_file *file, shoal_slab slab, void *values,
                                    shoal_error *err)
 {
-    const shoal_status status = file->store ? shoal_store_array_read(file->dataset, slab, values, err)
-                                            : shoal_raw_array_read(&file->raw, slab, values, err);
-    if (status) shoal_error_prefix(err, "%s", file->name.text);
-    return status;
-}
-
-static shoal_status read_source(const shoal_slab_source *self, shoal_slab slab, void *values,
-                                shoal_error *err)
-{
-    return shoal_array_file_read(self->context, slab, values, err);
-}
-
-shoal_slab_source shoal_array_file_source(const shoal_array_file *file)
-{
-    return (shoal_slab_source){file->raw.shape, read_source, file};
+    const shoal_slab_source source = shoal_array_file_source(file);
+    return shoal_source_read(&source, slab, values, err);
 }
 
 shoal_status shoal_array_file_read_doubles(const shoal_array_file *file, shoal_slab slab, double **values,

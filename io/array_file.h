@@ -51,6 +51,8 @@ shoal_status shoal_array_file_write(const shoal_array_file *draft, shoal_slab sl
 /* Local. Returns when this rank's writes would survive a power cut: call it before a checkpoint counts them.
  */
 shoal_status shoal_array_file_sync(const shoal_array_file *draft, shoal_error *err);
+/* Collective. Reverses the axes of a finished draft, by calling it one in Fortran's order. */
+shoal_status shoal_array_file_transpose(const shoal_team *team, shoal_array_file *draft, shoal_error *err);
 /* Collective. The array appears whole under its name, and the draft is gone unless this fails. A new HDF5
  * file gets the record, and the dataset is /data unless it is named. Hold the partial folder's lock
  * meanwhile. */

@@ -49,7 +49,7 @@ shoal_status shoal_array_file_check_output(const char *name, const char *const *
 
 static shoal_status create_draft(const char *path, const shoal_shape *shape, shoal_error *err)
 {
-    const shoal_npy_header header = shoal_npy_make_header(shape);
+    const shoal_npy_header header = shoal_npy_make_header(shape, false);
     const uint64_t size = sizeof header + shoal_shape_bytes(shape);
     unlink(path); /* the ranks of a killed job may still hold it open */
     const int file = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
@@ -67,7 +67,7 @@ static shoal_status open_draft(const char *path, const shoal_shape *shape, shoal
 {
     shoal_status status = shoal_array_file_begin(path, path, O_RDWR, out, err);
     if (!status) status = shoal_npy_read_header(&(*out)->raw, err);
-    if (!status) status = shoal_raw_array_check(&(*out)->raw, err);
+    if (!status) status = shoal_array_file_settle(*out, err);
     if (!status && (!shoal_shapes_match(shape, &(*out)->raw.shape) || shape->type != (*out)->raw.shape.type))
         status = SHOAL_FAIL(err, SHOAL_EINPUT, "it has another shape or type than this job's output");
     if (status) shoal_error_prefix(err, "%s", path);
@@ -92,6 +92,16 @@ shoal_status shoal_array_file_write(const shoal_array_file *draft, shoal_slab sl
     const shoal_status status = shoal_raw_array_write(&draft->raw, slab, values, err);
     if (status) shoal_error_prefix(err, "%s", draft->name.text);
     return status;
+}
+
+shoal_status shoal_array_file_transpose(const shoal_team *team, shoal_array_file *draft, shoal_error *err)
+{
+    draft->raw.shape = shoal_source_transposed(&draft->stored).shape;
+    draft->raw.is_fortran_order = true;
+    const shoal_npy_header header = shoal_npy_make_header(&draft->raw.shape, true);
+    const bool is_written = team->rank > 0 || shoal_file_write_at(draft->raw.file, 0, sizeof header, &header);
+    return shoal_team_agree(team, is_written ? SHOAL_OK : shoal_file_fail_to_write(draft->name.text, err),
+                            err);
 }
 
 shoal_status shoal_array_file_sync(const shoal_array_file *draft, shoal_error *err)

@@ -58,7 +58,7 @@ shoal_status shoal_npy_read_header(shoal_raw_array *raw, shoal_error *err)
     return parse_header(header, raw, err);
 }
 
-shoal_npy_header shoal_npy_make_header(const shoal_shape *shape)
+shoal_npy_header shoal_npy_make_header(const shoal_shape *shape, bool is_fortran_order)
 {
     enum { PREAMBLE = 10 };
     const shoal_type_traits *type = shoal_type(shape->type);
@@ -66,9 +66,9 @@ shoal_npy_header shoal_npy_make_header(const shoal_shape *shape)
     const uint16_t length = htole16(SHOAL_NPY_HEADER_BYTES - PREAMBLE);
     memcpy(header.bytes + PREAMBLE - sizeof length, &length, sizeof length);
     const int used = PREAMBLE + snprintf(header.bytes + PREAMBLE, sizeof header.bytes - PREAMBLE,
-                                         "{'descr': '%c%c%zu', 'fortran_order': False, 'shape': %s, }",
+                                         "{'descr': '%c%c%zu', 'fortran_order': %s, 'shape': %s, }",
                                          type->bytes == 1 ? '|' : own_order, type->kind, type->bytes,
-                                         shoal_label_shape(shape).text);
+                                         is_fortran_order ? "True" : "False", shoal_label_shape(shape).text);
     memset(header.bytes + used, ' ', sizeof header.bytes - (size_t)used);
     header.bytes[SHOAL_NPY_HEADER_BYTES - 1] = '\n';
     return header;

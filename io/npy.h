@@ -13,6 +13,6 @@ typedef struct {
     char bytes[SHOAL_NPY_HEADER_BYTES];
 } shoal_npy_header;
 
-shoal_npy_header shoal_npy_make_header(const shoal_shape *shape);
+shoal_npy_header shoal_npy_make_header(const shoal_shape *shape, bool is_fortran_order);
 
 #endif

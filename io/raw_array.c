@@ -1,6 +1,5 @@
 #include "io/raw_array.h"
 
-#include "core/slab_source.h"
 #include "io/files.h"
 
 #include <errno.h>
@@ -113,12 +112,17 @@ static shoal_status read_stored(const shoal_slab_source *stored, shoal_slab slab
     return status;
 }
 
-shoal_status shoal_raw_array_read(const shoal_raw_array *raw, shoal_slab slab, void *values, shoal_error *err)
+shoal_slab_source shoal_raw_array_as_stored(const shoal_raw_array *raw)
 {
     shoal_slab_source stored = {raw->shape, read_stored, raw};
-    if (!raw->is_fortran_order) return read_stored(&stored, slab, values, err);
-    stored.shape = shoal_source_transposed(&stored).shape;
-    const shoal_slab_source seen = shoal_source_transposed(&stored);
+    if (raw->is_fortran_order) stored.shape = shoal_source_transposed(&stored).shape;
+    return stored;
+}
+
+shoal_status shoal_raw_array_read(const shoal_raw_array *raw, shoal_slab slab, void *values, shoal_error *err)
+{
+    const shoal_slab_source stored = shoal_raw_array_as_stored(raw);
+    const shoal_slab_source seen = raw->is_fortran_order ? shoal_source_transposed(&stored) : stored;
     return shoal_source_read(&seen, slab, values, err);
 }
 

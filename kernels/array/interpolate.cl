@@ -1,7 +1,7 @@
 /* Nearest or linear interpolation along an axis, of values with PARTS parts. Places are worked out in PLACE.
  */
 /* clang-format off */
-/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 */
+/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DLAST_AXIS=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 */
 /* clang-format on */
 #include "array/arguments.h"
 #include "primitives/packs.cl"
@@ -29,34 +29,44 @@ ALWAYS_INLINE VALUE blend(VALUE below, VALUE above, PLACE fraction)
 }
 
 #if STAGE == 0
-/* A work-item takes EACH results, GROUP apart. Those that need other samples are left as they are. */
+/* So many neighbouring lines, at one position. If it needs other samples, they are left as they are. */
+ALWAYS_INLINE void interpolate_lines(shoal_interpolation_tile tile, POSITION position,
+                                     global const VALUE *restrict lines, uint count,
+                                     global VALUE *restrict results)
+{
+    const PLACE place = find_place(tile, position);
+    if (!is_on_grid(tile, place)) {
+        for (uint i = 0; i < count * PARTS; i++) results[i] = value_off_grid(tile, place, i % PARTS);
+        return;
+    }
+    const long below = (long)place;
+    const PLACE fraction = place - (PLACE)below;
+    const ulong sample = below - tile.first_sample, pitch = tile.inner * PARTS;
+    if (sample >= tile.samples - (tile.first_sample + tile.samples < tile.length)) return;
+    global const VALUE *lower = lines + sample * pitch, *upper = lower + (fraction > 0 ? pitch : 0);
+    for (uint i = 0; i < count * PARTS; i++) results[i] = blend(lower[i], upper[i], fraction);
+}
+
+/* A work-item takes EACH results, GROUP apart. A CPU's takes those that share a position together. */
 kernel void interpolate(shoal_interpolation_tile tile, global const VALUE *restrict values,
                         global const POSITION *restrict positions, global VALUE *restrict results)
 {
+    if (LAST_AXIS) tile.inner = 1;
     const uint inner = (uint)tile.inner, across = (uint)tile.positions,
-               count = (uint)tile.outer * across * inner;
+               first = (uint)get_group_id(0) * GROUP * EACH;
+    const uint end = min(first + GROUP * EACH, (uint)tile.outer * across * inner);
     const uint inner_step = GROUP % inner, across_step = GROUP / inner % across,
                outer_step = GROUP / inner / across;
-    const ulong end = tile.first_sample + tile.samples, owned = tile.samples - (end < tile.length);
-    uint at = (uint)get_group_id(0) * GROUP * EACH + (uint)get_local_id(0);
-    uint i = at % inner, j = at / inner % across, outer = at / inner / across;
+    uint at = first + (uint)get_local_id(0), i = at % inner, j = at / inner % across,
+         outer = at / inner / across;
 #pragma unroll 4
-    for (uint taken = 0; taken < EACH; taken++, at += GROUP) {
-        if (at >= count) return;
-        const PLACE place = find_place(tile, positions[SHARED ? j : at]);
-        if (is_on_grid(tile, place)) {
-            const long below = (long)place;
-            const PLACE fraction = place - (PLACE)below;
-            const ulong sample = below - tile.first_sample;
-            global const VALUE *own = values + ((outer * tile.samples + sample) * inner + i) * PARTS;
-            for (uint part = 0; part < PARTS && sample < owned; part++)
-                results[at * PARTS + part] =
-                    blend(own[part], own[(fraction > 0 ? inner * PARTS : 0) + part], fraction);
-        } else {
-            for (uint part = 0; part < PARTS; part++)
-                results[at * PARTS + part] = value_off_grid(tile, place, part);
-        }
-        i += inner_step;
+    for (; at < end; at += GROUP) {
+        const uint more = GROUP == 1 && SHARED && !LAST_AXIS ? min(inner - i, end - at) - 1 : 0;
+        interpolate_lines(tile, positions[SHARED ? j : at],
+                          values + (outer * tile.samples * inner + i) * PARTS, 1 + more,
+                          results + (ulong)at * PARTS);
+        at += more;
+        i = LAST_AXIS ? 0 : i + more + inner_step;
         j += across_step + (i >= inner);
         outer += outer_step + (j >= across);
         i -= i >= inner ? inner : 0;

@@ -57,10 +57,9 @@ ALWAYS_INLINE void take_row(column_sums *restrict taken, uint columns, global co
     }
 }
 
-kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, global const WEIGHT *weights,
-                        shoal_broadcast broadcast, global SUM *results)
+ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE *values,
+                              global const WEIGHT *weights, shoal_broadcast broadcast, global SUM *results)
 {
-    const strip s = find_strip(plan);
     for (ulong outer = s.outer; outer < s.end_outer; outer++) {
         const ulong start = outer * plan.pitch + s.start;
         column_sums taken;
@@ -76,7 +75,7 @@ kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, globa
         for (ulong row = 0; row < s.rows; row++)
             take_row(&taken, s.columns, first + row * s.width, weights + first_weight + row * weight_step);
         if (s.ragged)
-            take_row(&taken, STRIP == 1 ? 1 : s.ragged, first + s.rows * s.width,
+            take_row(&taken, s.columns == 1 ? 1 : s.ragged, first + s.rows * s.width,
                      weights + first_weight + s.rows * weight_step);
 
         global SUM *own = results + (outer * plan.segments + s.segment) * s.width + s.column;
@@ -88,11 +87,19 @@ kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, globa
     }
 }
 
-/* If it continues, the results so far come before the first row. */
-kernel void fold_sums(shoal_sweep_plan plan, global const SUM *values, global SUM *results,
-                      ulong result_pitch, int continues)
+kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, global const WEIGHT *weights,
+                        shoal_broadcast broadcast, global SUM *results)
 {
     const strip s = find_strip(plan);
+    if (s.columns == 1)
+        fold_strip(plan, as_one_column(s), values, weights, broadcast, results);
+    else
+        fold_strip(plan, s, values, weights, broadcast, results);
+}
+
+ALWAYS_INLINE void fold_strip_of_sums(shoal_sweep_plan plan, strip s, global const SUM *values,
+                                      global SUM *results, ulong result_pitch, bool continues)
+{
     for (ulong outer = s.outer; outer < s.end_outer; outer++) {
         global const SUM *first = values + outer * plan.pitch + s.start;
         global SUM *own = results + outer * result_pitch + s.segment * s.width + s.column;
@@ -104,6 +111,17 @@ kernel void fold_sums(shoal_sweep_plan plan, global const SUM *values, global SU
         for (uint i = 0; i < s.columns; i++)
             own[i] = i < s.ragged ? COMBINE(sums[i], first[s.rows * s.width + i]) : sums[i];
     }
+}
+
+/* If it continues, the results so far come before the first row. */
+kernel void fold_sums(shoal_sweep_plan plan, global const SUM *values, global SUM *results,
+                      ulong result_pitch, int continues)
+{
+    const strip s = find_strip(plan);
+    if (s.columns == 1)
+        fold_strip_of_sums(plan, as_one_column(s), values, results, result_pitch, continues);
+    else
+        fold_strip_of_sums(plan, s, values, results, result_pitch, continues);
 }
 
 kernel void divide(global const SUM *totals, ulong count, SUM length, global MEAN *means)

@@ -28,4 +28,13 @@ ALWAYS_INLINE strip find_strip(shoal_sweep_plan plan)
     return s;
 }
 
+/* Tells the compiler what the caller has checked, so that loops over columns go and sums stay in registers.
+ */
+ALWAYS_INLINE strip as_one_column(strip s)
+{
+    s.columns = 1;
+
+    return s;
+}
+
 #endif

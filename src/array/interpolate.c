@@ -5,7 +5,6 @@
 #include "mpi/partition.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 enum { VALUES, POSITIONS };
 
@@ -140,12 +139,13 @@ static shoal_status build(interpolating *in, shoal_device *device, shoal_error *
     in->group = is_gpu ? 256 : 1;
     in->each = !is_gpu ? 4096 : in->stage ? 32 : 8;
     if (getenv("T_EACH")) in->each = (unsigned)atoi(getenv("T_EACH"));
-    return shoal_build_for(device, &shoal_source_array_interpolate, type, &in->program, err,
-                           "-DPARTS=%zu -DPOSITION=%s -DPLACE=%s -DSCALES=%d -DNEAREST=%d -DSHARED=%d "
-                           "-DGROUP=%u -DEACH=%u -DSTAGE=%u",
-                           shoal_type_parts(type), shoal_type(position_type)->opencl_name,
-                           floats_suffice ? "float" : "double", scales, in->wish.is_nearest, in->is_shared,
-                           in->group, in->each, in->stage);
+    return shoal_build_for(
+        device, &shoal_source_array_interpolate, type, &in->program, err,
+        "-DPARTS=%zu -DPOSITION=%s -DPLACE=%s -DSCALES=%d -DNEAREST=%d -DSHARED=%d -DLAST_AXIS=%d "
+        "-DGROUP=%u -DEACH=%u -DSTAGE=%u",
+        shoal_type_parts(type), shoal_type(position_type)->opencl_name, floats_suffice ? "float" : "double",
+        scales, in->wish.is_nearest, in->is_shared, view.inner == shoal_type_parts(type), in->group, in->each,
+        in->stage);
 }
 
 shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_slab_source *values,

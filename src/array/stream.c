@@ -76,8 +76,9 @@ static shoal_status create_buffers(flow *f, shoal_error *err)
             if (!feed.source || (feed.is_steady && set > 0)) continue;
             const uint64_t size =
                 feed.most_values * shoal_type(feed.source->shape.type)->bytes + OVERREAD_BYTES;
-            status = feed.is_steady ? shoal_buffer_create(device, size, NULL, &f->feeds[set][i], err)
-                                    : shoal_buffer_create_mirrored(device, size, &f->feeds[set][i], err);
+            status = feed.is_steady && shoal_device_get_traits(device)->is_gpu
+                         ? shoal_buffer_create(device, size, NULL, &f->feeds[set][i], err)
+                         : shoal_buffer_create_mirrored(device, size, &f->feeds[set][i], err);
         }
         if (!status && stream->most_results)
             status = shoal_buffer_create_mirrored(
@@ -87,23 +88,25 @@ static shoal_status create_buffers(flow *f, shoal_error *err)
     return status;
 }
 
-/* In pieces, since it may be larger than the host's memory. */
+/* In pieces, since a GPU's may be larger than the host's memory. */
 static shoal_status load_steady(const shoal_slab_source *source, shoal_slab slab, shoal_buffer *buffer,
                                 shoal_error *err)
 {
     const shoal_shape part = shoal_slab_shape(&source->shape, slab);
     const shoal_tiling pieces = shoal_tiling_in_order(&part, STAGING_BYTES / shoal_type(part.type)->bytes);
-    void *staging = malloc(STAGING_BYTES);
-    shoal_status status = staging ? SHOAL_OK : SHOAL_NO_MEMORY(err, "an array");
-    for (uint64_t i = 0, done = 0; !status && i < pieces.count; i++) {
+    char *mirror = shoal_buffer_mirror(buffer), *staging = mirror ? NULL : malloc(STAGING_BYTES);
+    shoal_status status = mirror || staging ? SHOAL_OK : SHOAL_NO_MEMORY(err, "an array");
+    uint64_t done = 0;
+    for (uint64_t i = 0; !status && i < pieces.count; i++) {
         shoal_slab piece = shoal_tiling_slab(&pieces, i);
         for (size_t axis = 0; axis < part.axes; axis++) piece.along[axis].first += slab.along[axis].first;
-        if (!(status = shoal_source_read(source, piece, staging, err)))
+        status = shoal_source_read(source, piece, mirror ? mirror + done : staging, err);
+        if (!status && staging)
             status = shoal_buffer_write(buffer, done, shoal_slab_bytes(&part, piece), staging, err);
         done += shoal_slab_bytes(&part, piece);
     }
     free(staging);
-    return status;
+    return status || !mirror ? status : shoal_buffer_write(buffer, 0, done, mirror, err);
 }
 
 static shoal_status read_next(const flow *f, shoal_error *err)

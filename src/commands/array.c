@@ -187,6 +187,8 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     shoal_summary_text(c.task.summary, "operation", call->operands[0]);
     shoal_status status = prepare(&c, err);
     if (!status) status = c.operation->run(&c.task, err);
+    if (!status && c.task.is_transposed)
+        status = shoal_array_file_transpose(call->team, c.task.runs->draft, err);
     if (!status) status = publish(&c, err);
     if (!status) summarise(&c);
 

@@ -67,10 +67,29 @@ static shoal_status parse_axis(const char *given, const shoal_shape *shape, size
     return SHOAL_OK;
 }
 
+/* An array in Fortran's order is worked on as it is stored, and so gives a result in that order. That needs
+ * any second input to be a vector along the axis, or of the same shape. */
+static void take_as_stored(shoal_array_task *task, size_t *axis, bool takes_any_vector)
+{
+    const shoal_shape *shape = &task->inputs[0]->shape,
+                      *second = task->inputs[1] ? &task->inputs[1]->shape : shape;
+    const bool is_vector = second->axes == 1 && *axis != SHOAL_NO_AXIS &&
+                           (takes_any_vector || second->lengths[0] == shape->lengths[*axis]);
+    if (!shoal_source_is_transposed(task->inputs[0]) || !(is_vector || shoal_shapes_match(shape, second)))
+        return;
+    task->is_transposed = true;
+    if (*axis != SHOAL_NO_AXIS) *axis = shape->axes - 1 - *axis;
+    for (size_t i = 0; i < SHOAL_LEN(task->transposes) && task->inputs[i]; i++) {
+        task->transposes[i] = shoal_source_transposed(task->inputs[i]);
+        task->inputs[i] = &task->transposes[i];
+    }
+}
+
 static shoal_status mean(shoal_array_task *task, shoal_error *err)
 {
     size_t axis = SHOAL_NO_AXIS;
     const shoal_status status = parse_axis(task->settings->axis, &task->inputs[0]->shape, &axis, err);
+    take_as_stored(task, &axis, false);
     return status ? status : shoal_array_mean(task->runs, task->inputs[0], task->inputs[1], axis, err);
 }
 
@@ -82,6 +101,7 @@ static shoal_status scan(shoal_array_task *task, shoal_error *err)
     size_t axis = SHOAL_NO_AXIS;
     shoal_status status = parse_axis(task->settings->axis, shape, &axis, err);
     if (!status) status = parse_type(task->settings->dtype, &type, err);
+    if (axis != SHOAL_NO_AXIS) take_as_stored(task, &axis, false);
     return status ? status
                   : shoal_array_scan(task->runs, task->inputs[0], axis, type, task->settings->exclusive, err);
 }
@@ -93,6 +113,7 @@ static shoal_status histogram(shoal_array_task *task, shoal_error *err)
     size_t axis = SHOAL_NO_AXIS;
     shoal_interval range = {0};
     shoal_status status = parse_axis(given->axis, &task->inputs[0]->shape, &axis, err);
+    take_as_stored(task, &axis, false);
     if (!status) status = parse_count("bins", given->bins, 1, SHOAL_MOST_BINS, &bins, err);
     if (!status)
         status = given->range ? parse_range(given->range, &range, err)
@@ -118,6 +139,7 @@ static shoal_status interpolate(shoal_array_task *task, shoal_error *err)
         return refuse("step", "a number other than 0", given->step, err);
     const shoal_status status =
         parse_axis(given->axis ? given->axis : "0", &task->inputs[0]->shape, &wish.axis, err);
+    take_as_stored(task, &wish.axis, true);
     return status ? status : shoal_array_interpolate(task->runs, task->inputs[0], task->inputs[1], wish, err);
 }
 

@@ -20,6 +20,8 @@ typedef struct {
     /* In the operands' order, and then any weights. A sparse matrix leaves its place empty. */
     const shoal_slab_source *inputs[SHOAL_MOST_ARRAY_INPUTS + 1];
     shoal_sparse_file sparse;
+    bool is_transposed; /* the operation has replaced its inputs by their transposes, and its result is one */
+    shoal_slab_source transposes[2];
     shoal_array_run runs[SHOAL_MOST_ARRAY_OUTPUTS];
     json_object *summary; /* what an operation adds also goes in the output's record */
 } shoal_array_task;

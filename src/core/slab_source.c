@@ -68,7 +68,7 @@ static shoal_status read_transposed(const shoal_slab_source *self, shoal_slab sl
                                     shoal_error *err)
 {
     const shoal_shape part = shoal_slab_shape(&self->shape, slab);
-    if (part.axes < 2) return shoal_source_read(self->context, slab, values, err);
+
     shoal_slab reversed = slab;
     for (size_t axis = 0; axis < part.axes; axis++) reversed.along[axis] = slab.along[part.axes - 1 - axis];
     char *original = malloc(shoal_shape_bytes(&part) + 1);
@@ -79,8 +79,15 @@ static shoal_status read_transposed(const shoal_slab_source *self, shoal_slab sl
     return status;
 }
 
+bool shoal_source_is_transposed(const shoal_slab_source *source)
+{
+    return source->read == read_transposed;
+}
+
 shoal_slab_source shoal_source_transposed(const shoal_slab_source *original)
 {
+    if (shoal_source_is_transposed(original)) return *(const shoal_slab_source *)original->context;
+    if (original->shape.axes < 2) return *original;
     shoal_slab_source source = {original->shape, read_transposed, original};
     for (size_t axis = 0; axis < source.shape.axes; axis++)
         source.shape.lengths[axis] = original->shape.lengths[source.shape.axes - 1 - axis];

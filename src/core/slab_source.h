@@ -24,6 +24,8 @@ shoal_slab_source shoal_source_flattened(const shoal_slab_source *original);
 shoal_slab_source shoal_source_transposed(const shoal_slab_source *original);
 /* As floats, or complex numbers, which complex ones must stay: */
 shoal_slab_source shoal_source_converted(const shoal_slab_source *original, shoal_value_type type);
+/* If it is, its own transpose is the faster to read. */
+bool shoal_source_is_transposed(const shoal_slab_source *source);
 /* Borrows the values, which have one axis. */
 shoal_slab_source shoal_source_in_memory(shoal_value_type type, const void *values, uint64_t count);
 

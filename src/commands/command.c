@@ -30,14 +30,24 @@ static const shoal_option reporting_options[] = {
     {"version", NULL, SHOAL_OPTION_FLAG, AT(version), "print the version"},
     {0}};
 
+const shoal_option *shoal_command_option(const shoal_command *command, size_t index)
+{
+    const shoal_option *const tables[] = {
+        command->options, command->traits & (SHOAL_WRITES | SHOAL_MAY_WRITE) ? writing_options : NULL,
+        command->traits & SHOAL_USES_DEVICE ? device_options : NULL,
+        command->traits & SHOAL_RUNS_LONG ? long_run_options : NULL, reporting_options};
+    for (size_t i = 0; i < SHOAL_LEN(tables); i++)
+        for (const shoal_option *option = tables[i]; option && option->name; option++)
+            if (index-- == 0) return option;
+    return NULL;
+}
+
 static void print_help(const shoal_command *command)
 {
+    const shoal_option *option;
     printf("Usage: shoal %s %s\n\n%s\n\nOptions:\n", command->name, command->usage, command->summary);
-    shoal_options_print(command->options);
-    if (command->traits & (SHOAL_WRITES | SHOAL_MAY_WRITE)) shoal_options_print(writing_options);
-    if (command->traits & SHOAL_USES_DEVICE) shoal_options_print(device_options);
-    if (command->traits & SHOAL_RUNS_LONG) shoal_options_print(long_run_options);
-    shoal_options_print(reporting_options);
+    for (size_t i = 0; (option = shoal_command_option(command, i)); i++)
+        printf("  %-28s %s\n", shoal_option_usage(option).text, option->help);
     printf("\nExample:\n  %s\n", command->example);
 }
 

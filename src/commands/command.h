@@ -42,6 +42,8 @@ extern const shoal_command shoal_devices_command, shoal_track_command, shoal_twi
     shoal_array_command, shoal_animate_command, shoal_distance_command, shoal_info_command,
     shoal_export_command, shoal_plot_command;
 
+/* The options that have an effect on a command, and then NULL. */
+const shoal_option *shoal_command_option(const shoal_command *command, size_t index);
 /* Collective. Parses argv, whose first word is the command's name, and runs the command or prints its help.
  */
 shoal_status shoal_command_execute(const shoal_command *command, const shoal_team *team, int argc,

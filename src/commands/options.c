@@ -80,13 +80,11 @@ shoal_status shoal_options_parse(int argc, char **argv, const shoal_option_group
     return SHOAL_OK;
 }
 
-void shoal_options_print(const shoal_option *table)
+shoal_usage shoal_option_usage(const shoal_option *option)
 {
-    for (const shoal_option *option = table; option && option->name; option++) {
-        char usage[64];
-        const char short_form[] = {'-', (char)letter_of(option), ',', ' ', '\0'};
-        snprintf(usage, sizeof usage, "%s--%s %s", letter_of(option) ? short_form : "", option->name,
-                 option->value_name ? option->value_name : "");
-        printf("  %-28s %s\n", usage, option->help);
-    }
+    shoal_usage usage;
+    const char short_form[] = {'-', (char)letter_of(option), ',', ' ', '\0'};
+    snprintf(usage.text, sizeof usage.text, "%s--%s%s%s", letter_of(option) ? short_form : "", option->name,
+             option->value_name ? " " : "", option->value_name ? option->value_name : "");
+    return usage;
 }

@@ -38,6 +38,12 @@ typedef struct {
 /* argv[0] is the command's name. Moves the operands to the end of argv, from *first_operand on. */
 shoal_status shoal_options_parse(int argc, char **argv, const shoal_option_group *groups, size_t group_count,
                                  int *first_operand, shoal_error *err);
-void shoal_options_print(const shoal_option *table);
+
+typedef struct {
+    char text[64];
+} shoal_usage;
+
+/* Such as "-o, --output FILE". */
+shoal_usage shoal_option_usage(const shoal_option *option);
 
 #endif

@@ -36,7 +36,10 @@ ALWAYS_INLINE rule find_rule(global const REAL *table, uint channel, uint bins, 
 #pragma unroll
     for (uint lane = 0; lane < PACK; lane++) slots[lane] = (int)((channel + lane) % CHANNELS * (bins + 1));
     global const REAL *own = table + channel;
-    if (CHANNELS == 1) return (rule){own[0], own[ROW], own[2 * ROW], own[3 * ROW], 0, bins, copies};
+    if (CHANNELS == 1)
+        return (rule){
+            (reals)own[0], (reals)own[ROW], (reals)own[2 * ROW], (reals)own[3 * ROW], (PACK_OF(int))0,
+            bins,          copies};
     return (rule){LOAD_PACK(own),
                   LOAD_PACK(own + ROW),
                   LOAD_PACK(own + 2 * ROW),

@@ -187,3 +187,19 @@ def test_csr_in_hdf5(tmp_path: Path) -> None:
     assert "tocsr" in refuse(tmp_path, "spmm", save({"encoding-type": "csc_matrix", "shape": (3, 3)}), B)
     assert "needs 5 rows" in refuse(tmp_path, "spmm", save({}, shape=(3, 5)), B)
     assert compute(tmp_path, "spmm", save({"shape": (3, 3)}), B, ranks=5).tolist() == PRODUCT
+
+
+def test_fortran_order_changes_no_result(tmp_path: Path) -> None:
+    places = np.array([0.5, 3, 1.25], "f")
+    for name, *words in (
+        ("mean", "--axis", 1, "--weights", X[0, :, 0, 0]),
+        ("mean", "--axis", 0, "--weights", X[0, 0] + 1),
+        ("scan",),
+        ("histogram", "--axis", 2, "--bins", 5),
+        ("interp", places, "--axis", 2),
+    ):
+        expected = compute(tmp_path, name, X, *words)
+        np.testing.assert_array_equal(compute(tmp_path, name, np.asfortranarray(X), *words), expected)
+    shoal("array", "scan", tmp_path / "in1.npy", "--axis", 1, "-o", tmp_path / "out.h5", ranks=2)
+    with h5py.File(tmp_path / "out.h5") as file:
+        np.testing.assert_array_equal(file["data"][...], X.cumsum(1))

@@ -85,8 +85,12 @@ static shoal_status check_corner(screening *s, char *word, shoal_error *err)
     for (int kind = 0; kind < KINDS && *next; kind++, next += *next == '/') {
         if (kind > POINT && *next == '/') continue;
         const char *start = next;
-        const int64_t index = strtoll(start, &next, 10);
+        int64_t index = 0;
+        for (next += *next == '-' || *next == '+'; *next >= '0' && *next <= '9' && index < INT64_MAX / 100;
+             next++)
+            index = 10 * index + *next - '0';
         if (next == start || (*next && *next != '/')) break;
+        if (*start == '-') index = -index;
         if (index == 0 || index < -s->kinds[kind].count)
             return SHOAL_FAIL(err, SHOAL_EINPUT,
                               "the index %" PRId64 " is out of range: %" PRId64

@@ -62,7 +62,7 @@ static touch find_nearest(body b, double3 point)
             link = min(first, second) > bound ? NO_LINK : second < first ? n.links.y : n.links.x;
         }
         for (int i = first_facet(link); link < 0 && i < end_facet(link); i++) {
-            const uint4 corners = b.triangles[as_uint(b.facets[i].a.w)];
+            const uint4 corners = b.triangles[triangle_of(b.facets[i].a.w)];
             const double3 p = vload3(corners.x, b.points), q = vload3(corners.y, b.points),
                           r = vload3(corners.z, b.points);
             const double3 one = q - p, other = r - p, normal = CROSS(one, other);
@@ -159,31 +159,33 @@ static double3 free_sphere(body b, double3 centre, double radius, touch contact)
     return escape(b, centre, radius);
 }
 
-kernel void find_contacts(BODY, uint count, global const double *queries, global shoal_contact *contacts)
+kernel void find_contacts(BODY, uint count, global const uint *order, global const double *queries,
+                          global shoal_contact *contacts)
 {
-    const size_t i = get_global_id(0);
-    if (i >= count) return;
+    if (get_global_id(0) >= count) return;
+    const size_t i = order[get_global_id(0)];
     const touch nearest = find_nearest((body){frame, nodes, facets, triangles, points}, vload3(i, queries));
     contacts[i] = (shoal_contact){
         {nearest.point.x, nearest.point.y, nearest.point.z}, nearest.distance, {0}, nearest.face};
 }
 
-kernel void free_spheres(BODY, uint count, global const double *queries, double radius,
-                         global shoal_contact *contacts)
+kernel void free_spheres(BODY, uint count, global const uint *order, global const double *queries,
+                         double radius, global shoal_contact *contacts)
 {
-    const size_t i = get_global_id(0);
-    if (i >= count || contacts[i].distance >= radius) return;
+    if (get_global_id(0) >= count) return;
+    const size_t i = order[get_global_id(0)];
+    if (contacts[i].distance >= radius) return;
     const body b = {frame, nodes, facets, triangles, points};
     vstore3(free_sphere(b, vload3(i, queries), radius, find_nearest(b, vload3(i, queries))), 0,
             contacts[i].move);
 }
 
 /* For points on the surface, counts the eyes that see each, up to enough. */
-kernel void count_views(BODY, uint count, global const double *queries, global const shoal_eye *eyes,
-                        uint eye_count, uint enough, global uint *views)
+kernel void count_views(BODY, uint count, global const uint *order, global const double *queries,
+                        global const shoal_eye *eyes, uint eye_count, uint enough, global uint *views)
 {
-    const size_t i = get_global_id(0);
-    if (i >= count) return;
+    if (get_global_id(0) >= count) return;
+    const size_t i = order[get_global_id(0)];
     const float3 point = to_body(frame, vload3(i, queries));
     const double3 normal =
         find_nearest((body){frame, nodes, facets, triangles, points}, vload3(i, queries)).normal;

@@ -76,7 +76,7 @@ INLINE surfaces find_surfaces(body b, hits found, float3 up, vectors direction)
         const float3 one = (f.b.xyz - f.a.xyz) * 0x1p12F, other = (f.c.xyz - f.a.xyz) * 0x1p12F;
         set_lane(&seen.flat, lane, CROSS(one, other));
         if (b.finishes)
-            apply_finish(b, b.finishes + as_uint(f.a.w), LANE(float, found.u, lane),
+            apply_finish(b, b.finishes + triangle_of(f.a.w), LANE(float, found.u, lane),
                          LANE(float, found.v, lane), lane, &seen);
     }
     seen.flat = unit(scaled(seen.flat, along(seen.flat, direction) > 0 ? (floats)-1 : (floats)1));
@@ -148,7 +148,7 @@ INLINE float measure(private const shoal_shot *shot, float unit_length, int face
     double3 normal = convert_double3(vload3(0, shot->up));
     double offset = shot->ground_offset;
     if (facet_index != GROUND) {
-        const uint4 corners = triangles[as_uint(facets[facet_index].a.w)];
+        const uint4 corners = triangles[triangle_of(facets[facet_index].a.w)];
         const double3 a = vload3(corners.x, points), b = vload3(corners.y, points) - a,
                       c = vload3(corners.z, points) - a;
         normal = CROSS(b, c);

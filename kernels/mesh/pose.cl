@@ -20,7 +20,7 @@ kernel void place_facets(uint count, shoal_body_frame frame, global const double
     const size_t i = get_global_id(0);
     if (i >= count) return;
     const uint4 corners = triangles[order[i]];
-    facets[i] = (facet){(float4)(to_body(frame, vload3(corners.x, points)), as_float(order[i])),
+    facets[i] = (facet){(float4)(to_body(frame, vload3(corners.x, points)), as_float(order[i] + NORMAL_BIT)),
                         (float4)(to_body(frame, vload3(corners.y, points)), 0),
                         (float4)(to_body(frame, vload3(corners.z, points)), 0)};
 }

@@ -16,7 +16,11 @@ typedef bool flags;
 typedef WIDEN(float, LANES) floats;
 typedef WIDEN(int, LANES) ints;
 typedef ints flags;
+#if defined(__clang_major__) && __clang_major__ >= 14
+#define any_ray(lanes) (__builtin_reduce_or(lanes) != 0) /* PoCL's any looks at one lane at a time */
+#else
 #define any_ray any
+#endif
 #define to_floats WIDEN(convert_float, LANES)
 #define to_ints WIDEN(convert_int, LANES)
 #endif

@@ -11,7 +11,7 @@ typedef struct {
     int2 links, unused;
 } tree_node;
 
-/* A triangle in the order of the leaves. The bits of a.w are its index in the mesh. */
+/* A triangle in the order of the leaves. The bits of a.w are its index in the mesh plus NORMAL_BIT. */
 typedef struct {
     float4 a, b, c;
 } facet;
@@ -25,6 +25,14 @@ typedef struct {
 
 /* Covers the rounding of a coordinate, and of what is worked out from it. */
 #define SLACK 0x1p-20F
+
+/* Without it the index would be a denormal float, which slows a CPU even in a lane that is thrown away. */
+#define NORMAL_BIT 0x40000000U
+
+INLINE uint triangle_of(float tag)
+{
+    return as_uint(tag) - NORMAL_BIT;
+}
 
 INLINE int first_facet(int link)
 {

@@ -123,7 +123,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     if (!status) status = check_outputs(&p, err);
     if ((status = shoal_team_agree(call->team, status, err))) return status;
     status = shoal_mesh_input_open(call, (shoal_mesh_request){call->operands[0], .accepts_bare_points = true},
-                                   &p.film, &p.input, err);
+                                   &p.film, NULL, &p.input, err);
     if (!status)
         status = is_store(call->common.run.output)
                      ? shoal_mesh_input_write_store(call, &p.input, "animate", "frame", p.film.frames,

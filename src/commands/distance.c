@@ -93,11 +93,10 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     if (!status && given->views.path) status = shoal_dataset_read(&given->views, &views, err);
     if ((status = shoal_team_agree(team, status, err))) goto done;
     if ((status = shoal_mesh_input_open(call, (shoal_mesh_request){call->operands[1]}, &(shoal_film){0},
-                                        &input, err)))
+                                        shoal_nearest_compile, &input, err)))
         goto done;
     shoal_warn_lines(input.device, points.warning.message);
     shoal_warn_lines(input.device, views.warning);
-    if ((status = shoal_team_agree(team, shoal_body_index(&input.body, err), err))) goto done;
 
     const double start = shoal_device_working_seconds(input.device);
     const shoal_queries queries = {points.points.items, points.points.count};

@@ -24,6 +24,7 @@ shoal_status shoal_film_parse(const shoal_film_options *given, shoal_film *film,
 typedef struct {
     const shoal_mesh_request *request;
     shoal_mesh *mesh;
+    shoal_tree *tree; /* to build too, or NULL */
 } errand;
 
 static shoal_status read_mesh(void *context, size_t index, shoal_error *err)
@@ -31,6 +32,7 @@ static shoal_status read_mesh(void *context, size_t index, shoal_error *err)
     const errand *e = context;
     (void)index;
     const shoal_status status = shoal_mesh_read(e->request, e->mesh, err);
+    if (!status && e->tree) return shoal_tree_build(e->mesh, e->tree, err);
     if (status || !e->request->wants_animation || e->mesh->animation.parts.count > 0) return status;
     return SHOAL_FAIL(err, SHOAL_EINPUT,
                       "%s has no animation: no interpolator has a ROUTE to a shape's Coordinate or Transform",
@@ -38,10 +40,11 @@ static shoal_status read_mesh(void *context, size_t index, shoal_error *err)
 }
 
 shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request request, const shoal_film *film,
-                                   shoal_mesh_input *input, shoal_error *err)
+                                   shoal_compilation *search, shoal_mesh_input *input, shoal_error *err)
 {
     shoal_mesh *mesh = &input->mesh;
-    errand job = {&request, mesh};
+    errand job = {&request, mesh, search && film->frames == 0 ? &input->body.tree : NULL};
+    shoal_program *program;
     shoal_device_wish wish;
     shoal_tasks *reading = NULL;
     shoal_error of_reading;
@@ -50,6 +53,8 @@ shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request re
     if (!status) status = shoal_tasks_start(read_mesh, &job, 1, &reading, err);
     if (!(status = shoal_team_agree(call->team, status, err)))
         status = shoal_device_open(call->team, &wish, &input->device, err);
+    if (!status) status = shoal_body_compile(input->device, &program, err);
+    if (!status && search) status = search(input->device, &program, err);
     const shoal_status read = shoal_tasks_finish(&reading, &of_reading);
     if (read) *err = of_reading;
     if ((status = shoal_team_agree(call->team, read ? read : status, err))) return status;
@@ -59,10 +64,10 @@ shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request re
                            "%s retimes its animation with a ScalarInterpolator, which only --clock follows\n",
                            request.path);
     shoal_warn_lines(input->device, mesh->warning.message);
-    if ((status = shoal_body_open(input->device, mesh, &input->body, err)) || film->frames == 0)
-        return status;
-    status = shoal_body_pose(&input->body, shoal_film_moment(film, 0), err);
-    if (!status) status = shoal_body_read_points(&input->body, mesh->points.items, err);
+    if ((status = shoal_body_open(input->device, mesh, &input->body, err))) return status;
+    if (film->frames > 0 && !(status = shoal_body_pose(&input->body, shoal_film_moment(film, 0), err)))
+        status = shoal_body_read_points(&input->body, mesh->points.items, err);
+    if (!status && search) status = shoal_body_index(&input->body, err);
     return shoal_team_agree(call->team, status, err);
 }
 

@@ -35,10 +35,10 @@ typedef struct {
 } shoal_mesh_input;
 
 /* Collective. Reads the mesh while the device starts, prints its warnings, and puts it on the device. If the
- * film has frames, the points on both the device and the host are those of the first. Close it whatever this
- * returns. */
+ * film has frames, the points on both the device and the host are those of the first. With a program that is
+ * to search it, the body is indexed too. Close it whatever this returns. */
 shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request request, const shoal_film *film,
-                                   shoal_mesh_input *input, shoal_error *err);
+                                   shoal_compilation *search, shoal_mesh_input *input, shoal_error *err);
 /* Local. */
 void shoal_mesh_input_close(shoal_mesh_input *input);
 

@@ -44,7 +44,7 @@ static shoal_path model_folder(const production *p, const series *s, uint64_t fr
 static shoal_status find_box(production *p, shoal_box *box, shoal_error *err)
 {
     const shoal_team *team = p->call->team;
-    shoal_status status = shoal_body_index(&p->input.body, err);
+    shoal_status status = SHOAL_OK;
     *box = shoal_mesh_box(&p->input.mesh);
     for (uint64_t frame = 1 + (uint64_t)team->rank; !status && frame < p->frames;
          frame += (uint64_t)team->size)
@@ -220,7 +220,8 @@ shoal_status shoal_render_mesh(const shoal_call *call, shoal_dataset *views, sho
 
     shoal_status status = shoal_team_agree(call->team, shoal_staging_parse(p.given, &p.staging, err), err);
     p.frames = shoal_max(1, p.staging.film.frames);
-    if (!status) status = shoal_mesh_input_open(call, request, &p.staging.film, &p.input, err);
+    if (!status)
+        status = shoal_mesh_input_open(call, request, &p.staging.film, shoal_painter_compile, &p.input, err);
     if (!status) status = prepare(&p, views, err);
     shoal_painter painter = {&p.input.body, p.staging.lighting, p.staging.film};
     if (!status) status = draw(&p, &painter, &startup_seconds, err);

@@ -24,13 +24,18 @@ static shoal_status check_room(const shoal_body *body, double total, double larg
     return SHOAL_EINPUT;
 }
 
+shoal_status shoal_body_compile(shoal_device *device, shoal_program **program, shoal_error *err)
+{
+    return shoal_program_get(device, (shoal_recipe){&shoal_source_mesh_pose, "-DLANES=1"}, program, err);
+}
+
 shoal_status shoal_body_open(shoal_device *device, const shoal_mesh *mesh, shoal_body *body, shoal_error *err)
 {
     const double points = (double)mesh->points.count * sizeof(shoal_vec3),
                  numbers = (double)mesh->animation.numbers.count * sizeof(double);
-    *body = (shoal_body){device, mesh};
-    shoal_status status =
-        shoal_program_get(device, (shoal_recipe){&shoal_source_mesh_pose, "-DLANES=1"}, &body->posing, err);
+    body->device = device;
+    body->mesh = mesh;
+    shoal_status status = shoal_body_compile(device, &body->posing, err);
     if (status) return status;
     status = check_room(body, points + numbers, fmax(points, numbers), err);
     if (!status) status = upload(body, &mesh->points, sizeof(shoal_vec3), &body->points, err);
@@ -40,6 +45,7 @@ shoal_status shoal_body_open(shoal_device *device, const shoal_mesh *mesh, shoal
 
 void shoal_body_close(shoal_body *body)
 {
+    shoal_tree_free(&body->tree);
     SHOAL_BUFFERS_FREE(&body->points, &body->numbers, &body->triangles, &body->order, &body->links,
                        &body->facets, &body->nodes, &body->finishes, &body->textures, &body->texels,
                        &body->neighbour_starts, &body->neighbours);
@@ -50,8 +56,8 @@ static shoal_status refit(const shoal_body *body, shoal_error *err)
     const uint32_t count = (uint32_t)body->mesh->triangles.count, *starts = body->tree.level_starts;
     shoal_status status =
         SHOAL_LAUNCH(body->posing, "place_facets", count, err, SHOAL_VALUE(uint32_t, count),
-                     SHOAL_STRUCT(body->frame), SHOAL_BUFFER(body->points), SHOAL_BUFFER(body->triangles),
-                     SHOAL_BUFFER(body->order), SHOAL_BUFFER(body->facets));
+                     SHOAL_STRUCT(body->tree.frame), SHOAL_BUFFER(body->points),
+                     SHOAL_BUFFER(body->triangles), SHOAL_BUFFER(body->order), SHOAL_BUFFER(body->facets));
     for (size_t level = body->tree.levels; !status && level-- > 0;) {
         const uint32_t nodes = starts[level + 1] - starts[level];
         status = SHOAL_LAUNCH(body->posing, "fit_boxes", nodes, err, SHOAL_VALUE(uint32_t, starts[level]),
@@ -95,18 +101,16 @@ static shoal_status list_neighbours(shoal_body *body, shoal_error *err)
 shoal_status shoal_body_index(shoal_body *body, shoal_error *err)
 {
     const shoal_mesh *mesh = body->mesh;
-    const shoal_box box = shoal_mesh_box(mesh);
-    const shoal_vec3 middle = shoal_box_middle(&box);
+
     const size_t count = mesh->triangles.count;
     const double finishes = (double)mesh->finishes.count * sizeof(shoal_finish),
                  texels = (double)mesh->texels.count * sizeof(uint32_t);
     const double each = sizeof(shoal_triangle) + sizeof(uint32_t) + FACET_BYTES + NODE_BYTES / 2.0;
     shoal_tree *tree = &body->tree;
-    body->frame =
-        (shoal_body_frame){{middle.at[0], middle.at[1], middle.at[2]}, exp2(logb(shoal_box_radius(&box)))};
+
     shoal_status status = check_room(body, each * (double)count + finishes + texels,
                                      fmax(FACET_BYTES * (double)count, fmax(finishes, texels)), err);
-    if (!status) status = shoal_tree_build(mesh, &body->frame, tree, err);
+    if (!status && !tree->links) status = shoal_tree_build(mesh, tree, err);
     const uint64_t nodes = tree->level_starts[tree->levels];
     if (!status)
         status =
@@ -156,7 +160,7 @@ shoal_status shoal_body_include(const shoal_body *body, shoal_box *box, shoal_er
     for (int k = 0; !status && k < 4; k++) {
         shoal_vec3 corner;
         for (int axis = 0; axis < 3; axis++)
-            corner.at[axis] = body->frame.origin[axis] + body->frame.unit * root[axis][k];
+            corner.at[axis] = body->tree.frame.origin[axis] + body->tree.frame.unit * root[axis][k];
         shoal_box_include(box, corner);
     }
     return status;
@@ -164,6 +168,6 @@ shoal_status shoal_body_include(const shoal_body *body, shoal_box *box, shoal_er
 
 shoal_eye shoal_body_eye(const shoal_body *body, const shoal_camera *camera)
 {
-    const double *origin = body->frame.origin;
-    return shoal_camera_eye(camera, (shoal_vec3){{origin[0], origin[1], origin[2]}}, body->frame.unit);
+    const double *origin = body->tree.frame.origin;
+    return shoal_camera_eye(camera, (shoal_vec3){{origin[0], origin[1], origin[2]}}, body->tree.frame.unit);
 }

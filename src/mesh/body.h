@@ -12,16 +12,19 @@ typedef struct {
     shoal_program *posing;
     shoal_buffer *points, *numbers;
     /* The rest is set by shoal_body_index. The last five are NULL unless the mesh has use for them. */
-    shoal_body_frame frame;
-    shoal_tree tree; /* its levels alone */
+    shoal_tree tree; /* may be built ahead; once it is on the device, only its frame and levels are left */
     shoal_buffer *triangles, *order, *links, *facets, *nodes;
     shoal_buffer *finishes, *textures, *texels, *neighbour_starts, *neighbours;
 } shoal_body;
 
 /* The first arguments of the kernels that search a body. */
 #define SHOAL_BODY(body)                                                                                     \
-    SHOAL_STRUCT((body)->frame), SHOAL_BUFFER((body)->nodes), SHOAL_BUFFER((body)->facets),                  \
+    SHOAL_STRUCT((body)->tree.frame), SHOAL_BUFFER((body)->nodes), SHOAL_BUFFER((body)->facets),             \
         SHOAL_BUFFER((body)->triangles), SHOAL_BUFFER((body)->points)
+
+/* Collective. Gets a program, which a command may do early, while it waits for a file. */
+typedef shoal_status shoal_compilation(shoal_device *device, shoal_program **program, shoal_error *err);
+shoal_compilation shoal_body_compile;
 
 /* Collective. Puts the points on the device, and borrows the mesh. Close the body whatever this returns. */
 shoal_status shoal_body_open(shoal_device *device, const shoal_mesh *mesh, shoal_body *body,

@@ -10,6 +10,7 @@ typedef struct {
     size_t count;
 } shoal_queries;
 
+shoal_compilation shoal_nearest_compile;
 /* With a positive radius, each point is a sphere's centre. */
 shoal_status shoal_nearest_contacts(const shoal_body *body, shoal_queries queries, double radius,
                                     shoal_contact **contacts, shoal_error *err);

@@ -15,10 +15,22 @@ enum {
     EASEL_BUDGET = 1 << 28
 };
 
+static uint64_t count_lanes(const shoal_device *device)
+{
+    const uint64_t double_lanes = shoal_device_get_traits(device)->double_lanes;
+    return double_lanes == 1 ? 1 : shoal_min(2 * double_lanes, 16);
+}
+
+shoal_status shoal_painter_compile(shoal_device *device, shoal_program **program, shoal_error *err)
+{
+    const shoal_path defines = shoal_path_format("-DLANES=%d", (int)count_lanes(device));
+    return shoal_program_get(device, (shoal_recipe){&shoal_source_mesh_paint, defines.text}, program, err);
+}
+
 static shoal_shot make_shot(const shoal_painter *painter, const shoal_camera *camera, shoal_range rows)
 {
     const shoal_lighting *lighting = &painter->lighting;
-    const shoal_body_frame *frame = &painter->body->frame;
+    const shoal_body_frame *frame = &painter->body->tree.frame;
     shoal_shot shot = {.inverse_focal = {1.0 / camera->lens.fx, 1.0 / camera->lens.fy},
                        .ground_offset = lighting->ground - shoal_vec3_dot(camera->centre, lighting->up),
                        .eye = shoal_body_eye(painter->body, camera),
@@ -49,7 +61,7 @@ static shoal_status paint(shoal_painter *painter, size_t view, shoal_range rows,
     shoal_body *body = painter->body;
     const uint64_t frame = shots->first_frame + view / shots->per_frame,
                    width = (uint64_t)shots->cameras[view].lens.width;
-    const uint64_t patches = SHOAL_TILE_WIDTH * SHOAL_TILE_HEIGHT / painter->lanes;
+    const uint64_t patches = SHOAL_TILE_WIDTH * SHOAL_TILE_HEIGHT / count_lanes(body->device);
     const uint64_t tiles =
         shoal_divide_up(width, SHOAL_TILE_WIDTH) * shoal_divide_up(rows.count, SHOAL_TILE_HEIGHT);
     const shoal_shot shot = make_shot(painter, &shots->cameras[view], rows);
@@ -138,15 +150,10 @@ shoal_status shoal_painter_begin(shoal_painter *painter, shoal_shots shots, size
 {
     shoal_device *device = painter->body->device;
     const shoal_team *team = shoal_device_team(device);
-    const unsigned double_lanes = shoal_device_get_traits(device)->double_lanes;
     const uint64_t bytes = shoal_gallery_map_bytes(shots.cameras, shots.count), ranks = (uint64_t)team->size;
     shoal_painter_close(painter);
     painter->shots = shots;
-    painter->lanes = double_lanes == 1 ? 1 : (unsigned)shoal_min(2 * (uint64_t)double_lanes, 16);
-    shoal_status status = shoal_program_get(
-        device,
-        (shoal_recipe){&shoal_source_mesh_paint, shoal_path_format("-DLANES=%u", painter->lanes).text},
-        &painter->program, err);
+    shoal_status status = shoal_painter_compile(device, &painter->program, err);
     if (status) return status;
 
     const uint64_t budget = shoal_min(EASEL_BUDGET, shoal_device_get_binding(device)->memory_budget / 16);

@@ -31,12 +31,13 @@ typedef struct {
     uint64_t rays;  /* from the cameras, by this rank */
     shoal_shots shots;
     shoal_program *program;
-    unsigned lanes;
+
     uint64_t frames_posed;                            /* one more than the frame that the body is in, or 0 */
     shoal_buffer *canvases[SHOAL_MOST_EASELS + 1][2]; /* the last takes the rows for another rank */
     uint64_t *counts;
 } shoal_painter;
 
+shoal_compilation shoal_painter_compile;
 /* Collective. Gives an artist for these shots, in place of any earlier one. Close the painter whatever this
  * returns. */
 shoal_status shoal_painter_begin(shoal_painter *painter, shoal_shots shots, size_t most_easels,

@@ -217,13 +217,16 @@ static void number_nodes(const building *b, int32_t root, shoal_tree *tree)
     }
 }
 
-shoal_status shoal_tree_build(const shoal_mesh *mesh, const shoal_body_frame *frame, shoal_tree *tree,
-                              shoal_error *err)
+shoal_status shoal_tree_build(const shoal_mesh *mesh, shoal_tree *tree, shoal_error *err)
 {
     const uint32_t count = (uint32_t)mesh->triangles.count;
-    building b = {mesh, frame, calloc(count, sizeof *b.items), calloc(count, sizeof *b.links)};
+    const shoal_box whole = shoal_mesh_box(mesh);
+    const shoal_vec3 middle = shoal_box_middle(&whole);
+    building b = {mesh, &tree->frame, calloc(count, sizeof *b.items), calloc(count, sizeof *b.links)};
     int32_t root = 0;
-    *tree = (shoal_tree){calloc(count, sizeof *tree->links), calloc(count, sizeof *tree->order)};
+    *tree = (shoal_tree){{{middle.at[0], middle.at[1], middle.at[2]}, exp2(logb(shoal_box_radius(&whole)))},
+                         calloc(count, sizeof *tree->links),
+                         calloc(count, sizeof *tree->order)};
     shoal_status status =
         b.items && b.links && tree->links && tree->order ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a mesh's tree");
     if (!status) status = shoal_tasks_run(make_items, &b, shoal_divide_up(count, ITEMS_A_TASK), err);

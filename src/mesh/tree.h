@@ -8,6 +8,7 @@
 
 /* Nodes are numbered level by level from the root. */
 typedef struct {
+    shoal_body_frame frame;
     int32_t (*links)[2];
     uint32_t *order; /* of the triangles, as the leaves hold them */
     size_t levels;
@@ -15,8 +16,7 @@ typedef struct {
 } shoal_tree;
 
 /* The same for any number of threads. Free the tree whatever this returns. */
-shoal_status shoal_tree_build(const shoal_mesh *mesh, const shoal_body_frame *frame, shoal_tree *tree,
-                              shoal_error *err);
+shoal_status shoal_tree_build(const shoal_mesh *mesh, shoal_tree *tree, shoal_error *err);
 void shoal_tree_free(shoal_tree *tree);
 
 #endif

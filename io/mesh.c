@@ -73,13 +73,15 @@ static void add_finish(shoal_mesh_builder *builder, const uint16_t corners[3])
     shoal_finish finish = {.glow = face->glow, .crease = face->crease};
     if (face->has_uvs) finish.texture = builder->forced_texture ? builder->forced_texture : face->texture;
     builder->uses_forced_texture |= face->has_uvs;
+    const shoal_texture *textures = builder->mesh->textures.items;
+    const bool keeps_colours = !finish.texture || (face->tints_grey && textures[finish.texture - 1].is_grey);
     bool is_plain = finishes->count == 0 && !finish.glow && !finish.texture && finish.crease == 0;
     for (int k = 0; k < 3; k++) {
         const shoal_corner *corner = &face->corners[corners[k]];
         const float size = fabsf(corner->normal[0]) + fabsf(corner->normal[1]) + fabsf(corner->normal[2]);
         if (isnormal(size)) memcpy(finish.normals[k], corner->normal, sizeof corner->normal);
         if (isfinite(corner->uv[0] + corner->uv[1])) memcpy(finish.uvs[k], corner->uv, sizeof corner->uv);
-        finish.colours[k] = corner->colour;
+        finish.colours[k] = keeps_colours ? corner->colour : SHOAL_WHITE;
         is_plain &= size == 0 && corner->colour == SHOAL_PLAIN_GREY;
     }
     if (is_plain) return;
@@ -151,6 +153,8 @@ void shoal_mesh_free(shoal_mesh *mesh)
     shoal_vector_free(&mesh->finishes);
     shoal_vector_free(&mesh->textures);
     shoal_vector_free(&mesh->texels);
+    for (size_t i = 0; i < mesh->pictures.count; i++) free(((char **)mesh->pictures.items)[i]);
+    shoal_vector_free(&mesh->pictures);
     shoal_animation_free(&mesh->animation);
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     shoal_vector finishes;  /* a shoal_finish for each triangle, or none if all are flat and grey */
     shoal_vector textures;  /* shoal_texture */
     shoal_vector texels;    /* the colours of all textures, each in rows from the top */
+    shoal_vector pictures;  /* char *: the paths that textures were read from */
     shoal_animation animation;
     shoal_error warning; /* what was skipped, a line each, for the command to print; or empty */
 } shoal_mesh;

@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     size_t count;
     bool has_uvs;
+    bool tints_grey; /* a grey texture keeps the colours, which any other replaces */
     uint32_t glow, texture;
     float crease;
     shoal_corner corners[SHOAL_MOST_CORNERS];

@@ -48,7 +48,7 @@ uint32_t shoal_mesh_add_texels(shoal_mesh_builder *builder, shoal_texture textur
     texture.first_texel = (unsigned)mesh->texels.count;
     shoal_vector_append(&mesh->texels, texels, count, sizeof *texels);
     SHOAL_VECTOR_PUSH(&mesh->textures, &texture);
-    return (uint32_t)mesh->textures.count;
+    return mesh->textures.out_of_memory ? 0 : (uint32_t)mesh->textures.count;
 }
 
 /* A texture is decoded as a photograph is. */
@@ -58,17 +58,17 @@ static shoal_status read_texture(shoal_mesh_builder *builder, shoal_path path, u
     shoal_picture picture;
     shoal_status status = shoal_picture_inspect(path.text, &picture, err);
     if (status) return status;
+    const shoal_texture texture = {0, (unsigned)picture.width, (unsigned)picture.height, clamps,
+                                   picture.channels < 3};
     picture = (shoal_picture){picture.width, picture.height, 4, SHOAL_SAMPLE_UINT8};
     const shoal_dataset alone = {.count = 1,
                                  .views = &(shoal_view){.name = path.text, .image = path.text},
                                  .cameras = &(shoal_camera){{picture.width, picture.height}}};
     if (!(status = shoal_picture_allocate(&picture, err)))
         status = shoal_photos_read(&alone, &(shoal_photo){0, 1, picture.type, picture.samples}, 1, err);
-    if (!status)
-        *number = shoal_mesh_add_texels(
-            builder, (shoal_texture){0, (unsigned)picture.width, (unsigned)picture.height, clamps},
-            picture.samples);
+    if (!status) *number = shoal_mesh_add_texels(builder, texture, picture.samples);
     free(picture.samples);
+    SHOAL_VECTOR_PUSH(&builder->mesh->pictures, &(char *){strdup(path.text)});
     return status;
 }
 

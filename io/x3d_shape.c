@@ -141,7 +141,7 @@ static uint32_t add_pixels(shaping *s, const shoal_x3d_node *node, unsigned clam
             "an image is its width, height and 1 to 4 components, and then a number for each pixel");
         return 0;
     }
-    const shoal_texture texture = {0, (unsigned)image.at[0], (unsigned)image.at[1], clamps};
+    const shoal_texture texture = {0, (unsigned)image.at[0], (unsigned)image.at[1], clamps, image.at[2] < 3};
     const int components = (int)image.at[2];
     uint32_t *texels = calloc(count, sizeof *texels), number = 0;
     for (size_t i = 0; texels && i < count; i++) {
@@ -250,6 +250,7 @@ static void read_looks(shaping *s, const shoal_x3d_node *appearance, const shoal
             (shoal_x3d_is(texture, " PixelTexture ") ? add_pixels : add_picture)(s, texture, clamps);
     face->texture = texture ? (uint32_t)texture->number : 0;
     face->has_uvs = true;
+    face->tints_grey = material && !is_unlit;
 
     s->colours = (attribute){"colours", width, shoal_x3d_numbers(tree, colours, "color", width),
                              shoal_x3d_numbers(tree, geometry, "colorIndex", 1),

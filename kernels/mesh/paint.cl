@@ -55,12 +55,15 @@ INLINE void apply_finish(body b, global const shoal_finish *finish, float u, flo
              w * vload3(0, finish->normals[0]) + u * vload3(0, finish->normals[1]) +
                  v * vload3(0, finish->normals[2]));
     set_lane(&seen->glow, lane, unpack(finish->glow));
-    set_lane(&seen->colour, lane,
-             finish->texture ? look_up(b.textures[finish->texture - 1], b.texels,
-                                       w * vload2(0, finish->uvs[0]) + u * vload2(0, finish->uvs[1]) +
-                                           v * vload2(0, finish->uvs[2]))
-                             : w * unpack(finish->colours[0]) + u * unpack(finish->colours[1]) +
-                                   v * unpack(finish->colours[2]));
+    const bool is_even = finish->colours[0] == finish->colours[1] && finish->colours[0] == finish->colours[2];
+    float3 colour = unpack(finish->colours[0]);
+    if (!is_even) colour = w * colour + u * unpack(finish->colours[1]) + v * unpack(finish->colours[2]);
+    if (finish->texture)
+        colour *= 1.0F / 255 *
+                  look_up(b.textures[finish->texture - 1], b.texels,
+                          w * vload2(0, finish->uvs[0]) + u * vload2(0, finish->uvs[1]) +
+                              v * vload2(0, finish->uvs[2]));
+    set_lane(&seen->colour, lane, colour);
 }
 
 /* Both sides of a triangle look alike. */

@@ -28,9 +28,10 @@ static shoal_status go_to(playing *p, uint64_t frame, shoal_error *err)
     return status;
 }
 
-static shoal_status read_vertices(const void *context, shoal_slab slab, void *values, shoal_error *err)
+static shoal_status read_vertices(const shoal_slab_source *self, shoal_slab slab, void *values,
+                                  shoal_error *err)
 {
-    playing *p = (playing *)context;
+    playing *p = (playing *)self->context;
     const shoal_vec3 *points = p->input.mesh.points.items;
     const shoal_range frames = slab.along[0], rows = slab.along[1], axes = slab.along[2];
     shoal_status status = SHOAL_OK;
@@ -64,8 +65,8 @@ static shoal_status write_store(void *source, shoal_store *store, shoal_error *e
     if (!status) status = shoal_store_write(store, &fraction, p->film.frames, frames, fractions, err);
     if (!status) status = shoal_store_write(store, &corners, mesh->triangles.count, triangles, indices, err);
     if (!status)
-        status = shoal_store_array_write(store, "/frames/vertices", p->call->common.run.command,
-                                         (shoal_array_source){&shape, read_vertices, p}, err);
+        status = shoal_store_put_array(store, "/frames/vertices", p->call->common.run.command,
+                                       &(shoal_slab_source){shape, read_vertices, p}, err);
     free(fractions);
     free(indices);
     return status;

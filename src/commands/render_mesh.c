@@ -84,6 +84,8 @@ static shoal_status list_shots(const production *p, series *s, shoal_error *err)
     }
     s->gallery.dataset = &s->shots;
     s->gallery.folder = p->call->common.run.output;
+    s->gallery.inputs = p->input.mesh.pictures.items;
+    s->gallery.input_count = p->input.mesh.pictures.count;
     s->gallery.is_quiet = p->call->common.run.quiet;
     return status;
 }

@@ -32,6 +32,7 @@ shoal_status shoal_gallery_check(const shoal_gallery *gallery, bool force, shoal
         shoal_path path;
         if (!gallery->wants[i % SHOAL_MAPS]) continue;
         status = shoal_view_output(view, gallery->folder, suffixes[i % SHOAL_MAPS], &path, err);
+        if (!status) status = shoal_file_check_output(path.text, gallery->inputs, gallery->input_count, err);
         if (!status) status = shoal_gallery_check_file(path.text, inputs, SHOAL_LEN(inputs), force, err);
     }
     return status;

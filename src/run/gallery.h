@@ -14,6 +14,8 @@ typedef struct {
     const char *folder;
     bool wants[SHOAL_MAPS];
     bool is_quiet;
+    const char *const *inputs; /* files other than the data set's that must not be replaced */
+    size_t input_count;
 } shoal_gallery;
 
 /* A rank draws a view on each of its easels, and then encodes them on all its cores. */

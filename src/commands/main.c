@@ -1,33 +1,26 @@
-#include "commands/command.h"
+#include "commands/command_list.h"
 #include "core/clock.h"
 #include "run/signals.h"
 
 #include <stdio.h>
 #include <string.h>
 
-static const shoal_command *const commands[] = {
-    &shoal_track_command,    &shoal_twiss_command, &shoal_reconstruct_command, &shoal_render_command,
-    &shoal_localize_command, &shoal_image_command, &shoal_array_command,       &shoal_animate_command,
-    &shoal_distance_command, &shoal_info_command,  &shoal_export_command,      &shoal_plot_command,
-    &shoal_devices_command};
-
 static const shoal_command *find_command(const char *name)
 {
-    for (size_t i = 0; i < SHOAL_LEN(commands); i++)
-        if (strcmp(name, commands[i]->name) == 0) return commands[i];
+    for (size_t i = 0; shoal_commands[i]; i++)
+        if (strcmp(name, shoal_commands[i]->name) == 0) return shoal_commands[i];
     return NULL;
 }
 
 static void print_overview(void)
 {
     puts("Usage: [mpirun -n RANKS | srun] shoal COMMAND ...\n\nCommands:");
-    for (size_t i = 0; i < SHOAL_LEN(commands); i++) {
-        const char *summary = commands[i]->summary;
-        printf("  %-12s %.*s\n", commands[i]->name, (int)strcspn(summary, "\n"), summary);
+    for (size_t i = 0; shoal_commands[i]; i++) {
+        const char *summary = shoal_commands[i]->summary;
+        printf("  %-12s %.*s\n", shoal_commands[i]->name, (int)strcspn(summary, "\n"), summary);
     }
-    printf("\n'shoal COMMAND --help' lists a command's options. Exit codes: 0 done; 1 a device or a write\n"
-           "failed; 2 bad usage or input; 75 stopped at a checkpoint, so run it again.\n\nExample:\n  %s\n",
-           commands[0]->example);
+    printf("\n'shoal COMMAND --help' lists a command's options.\n\nExit codes:\n%s\n\nExample:\n  %s\n",
+           shoal_exit_codes, shoal_commands[0]->example);
 }
 
 static shoal_status answer_without_command(const shoal_team *team, const char *word, shoal_error *err)
@@ -42,7 +35,7 @@ static shoal_status answer_without_command(const shoal_team *team, const char *w
     }
     shoal_error_set(err, *word ? "'%s' is not a command" : "no command was given%s", word);
     shoal_error_append(err, "; 'shoal --help' describes these:");
-    for (size_t i = 0; i < SHOAL_LEN(commands); i++) shoal_error_append(err, " %s", commands[i]->name);
+    for (size_t i = 0; shoal_commands[i]; i++) shoal_error_append(err, " %s", shoal_commands[i]->name);
     return SHOAL_EINPUT;
 }
 

@@ -48,9 +48,22 @@ class Machine:
     def __init__(self, name: str, hosts_file: Path, inside: "Machine | None" = None) -> None:
         self.name = name
         self.environment = dict(SITE_ENVIRONMENT)
-        boot = ["unshare", *KINDS, "--kill-child", "--mount-proc", "bash", "-c", BOOT, "boot", name, hosts_file]
+        boot = [
+            "unshare",
+            *KINDS,
+            "--kill-child",
+            "--mount-proc",
+            "bash",
+            "-c",
+            BOOT,
+            "boot",
+            name,
+            hosts_file,
+        ]
         self.process = subprocess.Popen(
-            inside.command(boot) if inside else list(map(str, boot)), stdin=subprocess.PIPE, stdout=subprocess.PIPE
+            inside.command(boot) if inside else list(map(str, boot)),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
         )
         assert self.process.stdout and self.process.stdout.readline() == b"up\n"
         [self.pid] = children(children(self.process.pid)[0] if inside else self.process.pid)

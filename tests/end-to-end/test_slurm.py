@@ -14,7 +14,10 @@ from slurm import Slurm, cluster
 from tiers import full_only, in_full, needs_namespaces
 from workloads import WORKLOADS, Job, read_datasets
 
-pytestmark = [needs_namespaces, pytest.mark.skipif(not shutil.which("slurmctld"), reason="needs SLURM")]
+pytestmark = [
+    needs_namespaces,
+    pytest.mark.skipif(not shutil.which("slurmctld"), reason="needs SLURM, which tests/run --full installs"),
+]
 
 JOBS = ROOT / "jobs"
 TRACK = WORKLOADS["track"]

@@ -12,7 +12,9 @@ import h5py
 import numpy as np
 import pytest
 from beams import DEMO_RING, write_particles
+from datasets import words
 from harness import PROGRAM, Columns, assert_same_bits, shoal
+from meshes import ball, lumps, write_ply
 from PIL import Image
 from tiers import full_only
 
@@ -36,7 +38,14 @@ def read_datasets(path: Path) -> Columns:
 
 
 def read_pictures(folder: Path) -> Columns:
-    return {path.name: np.asarray(Image.open(path)) for path in sorted(folder.iterdir())}
+    """Other files count as their bytes."""
+    return {
+        str(path.relative_to(folder)): np.asarray(Image.open(path))
+        if path.suffix in (".png", ".tif")
+        else np.fromfile(path, np.uint8)
+        for path in sorted(folder.rglob("*"))
+        if path.is_file()
+    }
 
 
 @dataclass(frozen=True)
@@ -110,12 +119,46 @@ def assert_pictures_close(found: Path, expected: Path) -> None:
         assert np.isclose(pictures[name], original, 0, tolerance, equal_nan=True).mean() > 0.9995, name
 
 
+def make_rock(folder: Path) -> Path:
+    directions, triangles, _ = ball(20)
+    return write_ply(folder / "rock.ply", lumps(directions, 0), triangles)
+
+
+def make_render_mesh(folder: Path, size: int) -> Job:
+    rock = make_rock(folder)
+    return Job(["render", rock, "--orbit", 5 * size, "--size", "320x240", "--depth"], [rock])
+
+
+def make_distance(folder: Path, size: int) -> Job:
+    rock, points = make_rock(folder), folder / "points.npy"
+    np.save(points, np.random.default_rng(0).normal(size=(20000 * size, 3)))
+    return Job(["distance", points, rock], [points, rock])
+
+
+def make_animate(folder: Path, size: int) -> Job:
+    directions, triangles, _ = ball(20)
+    keys = words(*(lumps(directions, seed) for seed in range(3)))
+    faces = words(np.column_stack([triangles, np.full(len(triangles), -1)]))
+    model = folder / "rock.x3d"
+    model.write_text(f"""<X3D><Scene>
+        <Shape><IndexedFaceSet coordIndex="{faces}">
+            <Coordinate DEF="Points" point="{words(directions)}"/>
+        </IndexedFaceSet></Shape>
+        <CoordinateInterpolator DEF="Keys" key="0 0.3 1" keyValue="{keys}"/>
+        <ROUTE fromNode="Keys" fromField="value_changed" toNode="Points" toField="set_point"/>
+    </Scene></X3D>""")
+    return Job(["animate", model, "--frames", 50 * size], [model])
+
+
 WORKLOADS = {
     workload.name: workload
     for workload in [
         Workload("track", make_track, ".h5", read_datasets, True),
         Workload("reconstruct", make_reconstruct, ".h5", read_datasets, True, assert_scenes_close),
         Workload("render", make_render, "", read_pictures, False, assert_pictures_close),
+        Workload("render-mesh", make_render_mesh, "", read_pictures, False),
+        Workload("animate", make_animate, ".h5", read_datasets, False),
+        Workload("distance", make_distance, ".h5", read_datasets, False),
     ]
 }
 RESUMABLE = {name: workload for name, workload in WORKLOADS.items() if workload.resumes}

@@ -120,6 +120,7 @@ static shoal_status write_hdf5(const shoal_team *team, const shoal_array_file *d
                                : shoal_store_create(team, path, &store, err);
     if (!status && !adds) shoal_record_write(store, record);
     if (!status) status = shoal_store_put_array(store, dataset_to_write(name), record->command, &source, err);
+    if (!status) shoal_store_put_text_of(store, dataset_to_write(name), "settings", record->settings);
     shoal_store_close(&store);
     return shoal_team_agree(team, status, err);
 }

@@ -27,6 +27,8 @@ shoal_status shoal_store_array_check_place(shoal_store *store, const char *path,
 bool shoal_store_get_text_of(shoal_store *store, const char *path, const char *name, char *text, size_t size);
 bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *name, int64_t pair[2]);
 
+/* Collective. */
+void shoal_store_put_text_of(shoal_store *store, const char *path, const char *name, const char *text);
 /* Collective. Writes a dataset with checksums, in place of any at path. Each rank reads a share of it. */
 shoal_status shoal_store_put_array(shoal_store *store, const char *path, const char *command,
                                    const shoal_slab_source *source, shoal_error *err);

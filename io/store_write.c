@@ -124,6 +124,13 @@ void shoal_store_put_text(shoal_store *store, const char *name, const char *text
     put_text(store, store->file, name, text);
 }
 
+void shoal_store_put_text_of(shoal_store *store, const char *path, const char *name, const char *text)
+{
+    const hid_t object = require(store, H5Oopen(store->file, path, H5P_DEFAULT));
+    put_text(store, object, name, text);
+    require(store, H5Oclose(object));
+}
+
 void shoal_store_put_count(shoal_store *store, const char *name, uint64_t count)
 {
     put_attribute(store, store->file, name, H5T_NATIVE_UINT64, &count);

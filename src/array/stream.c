@@ -3,7 +3,9 @@
 #include "core/clock.h"
 #include "core/tasks.h"
 #include "mpi/partition.h"
+#include "run/progress.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -186,13 +188,25 @@ static shoal_status advance(flow *f, shoal_error *err)
     return status ? status : of_files;
 }
 
+static void describe(const void *team, char *text, size_t size)
+{
+    snprintf(text, size, "%s", ((const shoal_team *)team)->size > 1 ? "of rank 0's share" : "in one pass");
+}
+
 shoal_status shoal_stream_run(shoal_array_run *run, const shoal_stream *stream, shoal_error *err)
 {
     flow f = {run, stream};
+    shoal_team team = *shoal_device_team(run->device);
+    const shoal_job job = {.step_name = "tile", stream->steps, run->device, &team, .describe = describe};
+    shoal_progress progress = shoal_progress_start(&job, run->is_quiet);
+    const double start = shoal_clock_seconds();
     plan_next(&f, 0);
     shoal_status status = create_buffers(&f, err);
     if (!status) status = read_next(&f, err);
-    while (!status && f.next.index < stream->steps) status = advance(&f, err);
+    while (!status && f.next.index < stream->steps && !(status = advance(&f, err)))
+        shoal_progress_report(&progress, f.next.index,
+                              (double)f.next.index / (shoal_clock_seconds() - start));
+    shoal_progress_clear(&progress);
     if (!status) status = write_last(&f, err);
     for (size_t set = 0; set < 2; set++) {
         for (size_t i = 0; i < SHOAL_MOST_FEEDS; i++) shoal_buffer_free(&f.feeds[set][i]);

@@ -9,6 +9,7 @@
 /* Where an operation works, and where its result goes. */
 typedef struct {
     shoal_device *device;
+    bool is_quiet;
     shoal_path draft_path;
     shoal_array_file *draft; /* the operation makes it, and its caller closes it */
     double compute_seconds;  /* this rank's, transfers included */

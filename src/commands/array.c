@@ -139,6 +139,7 @@ static shoal_status prepare(array_command *c, shoal_error *err)
         status = shoal_device_open(team, &wish, &c->device, err);
     for (shoal_array_run *run = c->task.runs; run < c->task.runs + SHOAL_MOST_ARRAY_OUTPUTS; run++) {
         run->device = c->device;
+        run->is_quiet = c->call->common.run.quiet;
         shoal_team_broadcast(team, &run->draft_path, sizeof run->draft_path);
     }
     return status;

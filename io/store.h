@@ -64,6 +64,7 @@ typedef struct {
     uint64_t rows;
     size_t width;
     shoal_value_type type; /* the nearest */
+    size_t axes;           /* more than two only in a list */
 } shoal_column;
 
 bool shoal_store_has(shoal_store *store, const shoal_field *field);

@@ -3,6 +3,7 @@
 #include "core/quantity.h"
 #include "io/store_hdf5.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,17 +31,35 @@ static herr_t note_dataset(hid_t file, const char *name, const H5L_info_t *link,
     return list->count > MOST_NAMED;
 }
 
+/* Slabs seldom follow the chunks, so a layer of those stays at hand rather than be inflated again and again.
+ */
+static hid_t open_with_cache(hid_t file, const char *path)
+{
+    enum { CACHE_SLOTS = 65521, LEAST_BYTES = 4 << 20, MOST_BYTES = 256 << 20 };
+    const hid_t plain = H5Dopen2(file, path, H5P_DEFAULT), layout = H5Dget_create_plist(plain);
+    const hid_t space = H5Dget_space(plain), type = H5Dget_type(plain),
+                access = H5Pcreate(H5P_DATASET_ACCESS);
+    hsize_t chunk[H5S_MAX_RANK], lengths[H5S_MAX_RANK];
+    const int axes = H5Pget_chunk(layout, H5S_MAX_RANK, chunk);
+    double bytes = 2 * (double)H5Tget_size(type);
+    H5Sget_simple_extent_dims(space, lengths, NULL);
+    for (int axis = 0; axis < axes; axis++) bytes *= (double)(axis == 0 ? chunk : lengths)[axis];
+    H5Pset_chunk_cache(access, CACHE_SLOTS, (size_t)fmin(fmax(bytes, LEAST_BYTES), MOST_BYTES), 1);
+    H5Tclose(type);
+    H5Sclose(space);
+    H5Pclose(layout);
+    H5Dclose(plain);
+    const hid_t dataset = H5Dopen2(file, path, access);
+    H5Pclose(access);
+    return dataset;
+}
+
 static shoal_status open_dataset(hid_t file, const char *path, hid_t *dataset, shoal_error *err)
 {
-    /* Slabs seldom follow the chunks, which would otherwise be inflated again and again. */
-    enum { CACHE_SLOTS = 65521, CACHE_BYTES = 256 << 20 };
     dataset_list list = {0};
-    const hid_t access = H5Pcreate(H5P_DATASET_ACCESS);
-    H5Pset_chunk_cache(access, CACHE_SLOTS, CACHE_BYTES, 1);
-    if (!*path || (*dataset = H5Dopen2(file, path, access)) < 0)
+    if (!*path || (*dataset = open_with_cache(file, path)) < 0)
         H5Lvisit(file, H5_INDEX_NAME, H5_ITER_INC, note_dataset, &list);
-    if (!*path && list.count == 1) *dataset = H5Dopen2(file, list.first.text, access);
-    H5Pclose(access);
+    if (!*path && list.count == 1) *dataset = open_with_cache(file, list.first.text);
     if (*dataset >= 0) return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s; it holds%s",
                       *path ? "it has no such dataset" : "name a dataset, as in FILE.h5:/dataset",
@@ -202,18 +221,4 @@ bool shoal_store_get_pair_of(shoal_store *store, const char *path, const char *n
     H5Sclose(space);
     H5Aclose(attribute);
     return found;
-}
-
-static shoal_status read_plainly(const shoal_slab_source *self, shoal_slab slab, void *values,
-                                 shoal_error *err)
-{
-    const shoal_array_source *source = self->context;
-    return source->read(source->context, slab, values, err);
-}
-
-shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     shoal_array_source source, shoal_error *err)
-{
-    return shoal_store_put_array(store, path, command,
-                                 &(shoal_slab_source){*source.shape, read_plainly, &source}, err);
 }

@@ -33,14 +33,4 @@ void shoal_store_put_text_of(shoal_store *store, const char *path, const char *n
 shoal_status shoal_store_put_array(shoal_store *store, const char *path, const char *command,
                                    const shoal_slab_source *source, shoal_error *err);
 
-typedef struct {
-    const shoal_shape *shape;
-    shoal_status (*read)(const void *context, shoal_slab slab, void *values, shoal_error *err); /* Local */
-    const void *context;
-} shoal_array_source;
-
-/* The same, from a plain function. */
-shoal_status shoal_store_array_write(shoal_store *store, const char *path, const char *command,
-                                     shoal_array_source source, shoal_error *err);
-
 #endif

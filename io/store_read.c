@@ -1,3 +1,4 @@
+#include "io/store_array.h"
 #include "io/store_hdf5.h"
 #include "mpi/partition.h"
 
@@ -82,6 +83,7 @@ static shoal_value_type nearest_type(hid_t type)
 {
     const size_t bytes = H5Tget_size(type);
     if (H5Tget_class(type) == H5T_STRING) return SHOAL_TEXT;
+    if (H5Tget_class(type) == H5T_COMPOUND) return SHOAL_COMPLEX128;
     if (H5Tget_class(type) != H5T_INTEGER) return bytes == 4 ? SHOAL_FLOAT32 : SHOAL_FLOAT64;
     if (H5Tget_sign(type) != H5T_SGN_NONE || bytes > 4) return SHOAL_INT64;
     return bytes == 1 ? SHOAL_UINT8 : bytes == 2 ? SHOAL_UINT16 : SHOAL_UINT32;
@@ -95,6 +97,7 @@ static bool describe_column(hid_t file, shoal_column *column)
     hsize_t extents[H5S_MAX_RANK] = {0};
     const int axes = H5Sget_simple_extent_dims(space, extents, NULL);
     column->type = nearest_type(type);
+    column->axes = axes > 0 ? (size_t)axes : 0;
     column->rows = extents[0];
     column->width = column->type == SHOAL_TEXT ? H5Tget_size(type) : extents[1];
     get_text(dataset, "units", column->unit, sizeof column->unit);
@@ -154,7 +157,8 @@ static herr_t note_column(hid_t file, const char *name, const H5L_info_t *link, 
 {
     shoal_column column = {0};
     const int length = snprintf(column.path, sizeof column.path, "/%s", name);
-    if (link->type == H5L_TYPE_HARD && length < (int)sizeof column.path && describe_column(file, &column))
+    if (link->type == H5L_TYPE_HARD && length < (int)sizeof column.path &&
+        (describe_column(file, &column) || column.axes > 2))
         SHOAL_VECTOR_PUSH(columns, &column);
     return 0;
 }
@@ -182,13 +186,35 @@ static shoal_status verify_rows(hid_t file, const shoal_column *column, shoal_ra
     return status;
 }
 
+static shoal_status verify_array(shoal_store *store, const char *path, int share, int shares,
+                                 shoal_error *err)
+{
+    enum { BYTES_A_READ = 16 * SHOAL_CHUNK_BYTES };
+    shoal_store_array *array;
+    shoal_shape shape = {0};
+    void *values = malloc(BYTES_A_READ);
+    shoal_status status = shoal_store_array_open(store, path, &shape, &array, err);
+    if (!status && !values) status = SHOAL_NO_MEMORY(err, "a dataset");
+    const shoal_tiling slabs = shoal_tiling_in_order(&shape, BYTES_A_READ / shoal_type(shape.type)->bytes);
+    const shoal_range own = shoal_partition_share(slabs.count, share, shares);
+    for (uint64_t i = own.first; !status && i < own.first + own.count; i++)
+        status = shoal_store_array_read(array, shoal_tiling_slab(&slabs, i), values, err);
+    if (status) shoal_error_prefix(err, "%s", path);
+    shoal_store_array_close(&array);
+    free(values);
+    return status;
+}
+
 shoal_status shoal_store_verify(shoal_store *store, int share, int shares, shoal_error *err)
 {
     shoal_vector listed = {0};
     shoal_status status = shoal_store_list(store, &listed, err);
     for (size_t i = 0; !status && i < listed.count; i++) {
         const shoal_column *column = (const shoal_column *)listed.items + i;
-        status = verify_rows(store->file, column, shoal_partition_share(column->rows, share, shares), err);
+        status =
+            column->axes > 2 || shoal_type_parts(column->type) > 1
+                ? verify_array(store, column->path, share, shares, err)
+                : verify_rows(store->file, column, shoal_partition_share(column->rows, share, shares), err);
     }
     shoal_vector_free(&listed);
     return status;

@@ -77,6 +77,7 @@ def test_a_new_hdf5_file_has_a_record_and_checksums(tmp_path: Path) -> None:
         stream.seek(offset + 40)
         stream.write(b"harm")
     assert "checksum" in refuse(tmp_path, "mean", f"{path}:/a", ranks=3)
+    assert "checksum" in refusal("info", path)
 
 
 def test_damaged_arrays_are_refused(tmp_path: Path) -> None:

@@ -8,7 +8,7 @@ import scipy.interpolate
 import scipy.io
 import scipy.sparse
 import scipy.stats
-from array_cases import MAKERS, count_bins
+from array_cases import MAKERS, Array, count_bins
 from array_harness import compute
 from harness import reference_data, shoal
 
@@ -119,7 +119,8 @@ def test_interpolation_at_the_edges(tmp_path: Path) -> None:
 
 def test_interpolation_of_more_samples_than_fit(tmp_path: Path) -> None:
     random = np.random.default_rng(0)
-    y, places = random.normal(size=100001), np.append(random.uniform(-9, 100009, 20000), np.arange(100001))
+    y = random.normal(size=100001)
+    places: Array = np.append(random.uniform(-9, 100009, 20000), np.arange(100001))
     found = compute(tmp_path, "interp", y, places, "--memory", "400K", ranks=2)
     np.testing.assert_allclose(found, np.interp(places, np.arange(len(y)), y, 0, 0), rtol=0, atol=1e-14)
 

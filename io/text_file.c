@@ -9,12 +9,13 @@
 #include <zlib.h>
 
 /* COLMAP puts all the keypoints of an image on one line. */
-enum { LONGEST_LINE = 1 << 25, READ_AHEAD = 1 << 18 };
+enum { LONGEST_LINE = 1 << 25, READ_AHEAD = 1 << 15 };
 
 struct shoal_text_file {
     gzFile stream;
     uint64_t line_number;
-    char buffer[LONGEST_LINE + 1];
+    char *buffer;
+    size_t room; /* not counting the terminator */
 };
 
 static shoal_status check_stream(const shoal_text_file *file, shoal_error *err)
@@ -45,7 +46,8 @@ static shoal_status skip_byte_order_mark(shoal_text_file *file, shoal_error *err
 shoal_status shoal_text_open(const char *path, shoal_text_file **out, shoal_error *err)
 {
     shoal_text_file *file = *out = calloc(1, sizeof *file);
-    if (!file) return SHOAL_NO_MEMORY(err, "a line of text");
+    if (!file || !(file->buffer = malloc(READ_AHEAD + 1))) return SHOAL_NO_MEMORY(err, "a line of text");
+    file->room = READ_AHEAD;
     if (!(file->stream = gzopen(path, "rbe")))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot open it: %s", strerror(errno));
     gzbuffer(file->stream, READ_AHEAD);
@@ -55,6 +57,7 @@ shoal_status shoal_text_open(const char *path, shoal_text_file **out, shoal_erro
 void shoal_text_close(shoal_text_file **file)
 {
     if (*file && (*file)->stream) gzclose((*file)->stream);
+    if (*file) free((*file)->buffer);
     free(*file);
     *file = NULL;
 }
@@ -66,6 +69,18 @@ shoal_status shoal_text_rewind(shoal_text_file *file, shoal_error *err)
     return skip_byte_order_mark(file, err);
 }
 
+static shoal_status double_room(shoal_text_file *file, shoal_error *err)
+{
+    if (file->room == LONGEST_LINE)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " is longer than the limit of %s",
+                          file->line_number, shoal_label_size(LONGEST_LINE).text);
+    char *larger = realloc(file->buffer, 2 * file->room + 1);
+    if (!larger) return SHOAL_NO_MEMORY(err, "a line of text");
+    file->buffer = larger;
+    file->room *= 2;
+    return SHOAL_OK;
+}
+
 shoal_status shoal_text_next_line(shoal_text_file *file, char **line, shoal_error *err)
 {
     size_t length = 0;
@@ -73,9 +88,8 @@ shoal_status shoal_text_next_line(shoal_text_file *file, char **line, shoal_erro
     *line = NULL;
     file->line_number++;
     while ((next = gzgetc(file->stream)) > 0 && next != '\n' && next != '\r') {
-        if (length == LONGEST_LINE)
-            return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " is longer than the limit of %s",
-                              file->line_number, shoal_label_size(LONGEST_LINE).text);
+        const shoal_status status = length == file->room ? double_room(file, err) : SHOAL_OK;
+        if (status) return status;
         file->buffer[length++] = (char)next;
     }
     if (next == 0) return refuse_binary(err);
@@ -95,7 +109,7 @@ uint64_t shoal_text_line_number(const shoal_text_file *file)
 
 static shoal_status read_rest(shoal_text_file *file, size_t most_bytes, shoal_vector *text, shoal_error *err)
 {
-    for (int count; (count = gzread(file->stream, file->buffer, LONGEST_LINE)) > 0;) {
+    for (int count; (count = gzread(file->stream, file->buffer, READ_AHEAD)) > 0;) {
         if (memchr(file->buffer, 0, (size_t)count)) return refuse_binary(err);
         if (text->count + (size_t)count > most_bytes)
             return SHOAL_FAIL(err, SHOAL_EINPUT, "its text is larger than the limit of %s",

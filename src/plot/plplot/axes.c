@@ -9,8 +9,7 @@ static void format_tick(PLINT which, PLFLT value, char *text, PLINT size, PLPoin
     const shoal_axis *axis = ((const shoal_axis **)axes)[which == PL_Y_AXIS];
     const bool is_zero = fabs(value) < 1e-9 * (axis->span.high - axis->span.low);
     if (axis->is_log)
-        snprintf(text, (size_t)size, value < 3.5 ? "%.0f" : "10#u%.0f#d",
-                 value < 3.5 ? pow(10, value) : value);
+        snprintf(text, (size_t)size, value < 3.5 ? "%g" : "10#u%.0f#d", value < 3.5 ? pow(10, value) : value);
     else
         snprintf(text, (size_t)size, "%s%.8g", value < 0 && !is_zero ? "−" : "", is_zero ? 0 : fabs(value));
 }
@@ -33,8 +32,8 @@ double shoal_canvas_measure_ticks(const shoal_axis *axis, double pixels)
          i++) {
         char text[32];
         format_tick(PL_X_AXIS, (first + i) * step, text, sizeof text, (void *)&axis);
-        longest =
-            shoal_max(longest, axis->is_log ? shoal_min(strlen(text), 4) : strlen(text) - (first + i < 0));
+        longest = shoal_max(longest, axis->is_log ? shoal_min(strlen(text), first + i < 0 ? 8 : 4)
+                                                  : strlen(text) - (first + i < 0));
     }
     return LETTER_WIDTH * SMALL_TEXT * (double)longest;
 }

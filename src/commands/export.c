@@ -5,7 +5,8 @@
 #include <string.h>
 
 static const shoal_exporter *const exporters[] = {&shoal_track_exporter, &shoal_twiss_exporter,
-                                                  &shoal_scene_exporter};
+                                                  &shoal_scene_exporter, &shoal_localize_exporter,
+                                                  &shoal_image_exporter};
 
 static const shoal_export_settings defaults;
 
@@ -13,7 +14,8 @@ static const shoal_export_settings defaults;
 
 static const shoal_option options[] = {
     {"table", "NAME", SHOAL_OPTION_TEXT, AT(table),
-     "particles (default), losses, grid, aperture, tunes, moments, trajectories"},
+     "particles, losses, grid, aperture, tunes, moments, trajectories; path, cloud; histogram, mean, "
+     "corners"},
     {"points", NULL, SHOAL_OPTION_FLAG, AT(points), "of a scene: its points alone, without triangles"},
     {"fragments", NULL, SHOAL_OPTION_FLAG, AT(fragments),
      "of a scene: also the tiny pieces, and those few views saw"},
@@ -49,10 +51,10 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
 
 const shoal_command shoal_export_command = {
     .name = "export",
-    .usage = "FILE.h5 -o OUT.csv|OUT.ply",
-    .summary =
-        "Write a result in another format: a tracking run's tables as CSV, or a scene as a coloured mesh.\n"
-        "For a run that has not finished, this reads its latest checkpoint.",
+    .usage = "FILE.h5 -o OUT.csv|OUT.ply|OUT.tum",
+    .summary = "Write a result in another format: a run's tables as CSV, a robot's path as TUM, or a scene "
+               "as a mesh.\n"
+               "For a run that has not finished, this reads its latest checkpoint.",
     .example = "shoal export run.h5 -o particles.csv",
     .operand_count = 1,
     .traits = SHOAL_WRITES | SHOAL_USES_DEVICE,

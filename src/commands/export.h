@@ -15,6 +15,10 @@ typedef struct {
     shoal_conversion *write;
 } shoal_exporter;
 
-extern const shoal_exporter shoal_track_exporter, shoal_twiss_exporter, shoal_scene_exporter;
+/* Writes the table that --table names, or else the run's first, as CSV. */
+shoal_conversion shoal_export_table;
+
+extern const shoal_exporter shoal_track_exporter, shoal_twiss_exporter, shoal_scene_exporter,
+    shoal_localize_exporter, shoal_image_exporter;
 
 #endif

@@ -1,5 +1,6 @@
 #include "commands/export.h"
 #include "io/column_csv.h"
+#include "io/localize_tables.h"
 #include "io/optics_file.h"
 #include "io/segments.h"
 #include "io/text_column.h"
@@ -36,6 +37,8 @@ static const table tables[] = {
     {"trajectories", "particle", .main = ALL(shoal_trajectory_keys), .is_history = true},
     {"lines", "line", .main = ALL(shoal_line_fields)},
     {"optics", NULL, {&shoal_optics_name_field, 1}, ALL(shoal_optics_fields)},
+    {"path", .main = ALL(shoal_path_fields), .is_history = true},
+    {"cloud", .main = ALL(shoal_cloud_fields)},
 };
 
 static shoal_segments files_of(const shoal_result *source, const table *t)
@@ -109,7 +112,7 @@ static shoal_status write_table(const shoal_call *call, const shoal_result *sour
     uint64_t rows = 0;
     shoal_status status =
         choose_table(source, ((const shoal_export_settings *)call->settings)->table, &t, &layout, err);
-    if (!status && t->is_history)
+    if (!status && t->is_history && shoal_store_has(source->store, shoal_monitor_fields))
         status = shoal_text_column_read(source->store, shoal_monitor_fields[SHOAL_MONITOR_NAME], &found,
                                         &names, err);
     if (status) goto done;
@@ -128,12 +131,12 @@ done:
     return status;
 }
 
-static shoal_status write_run(const shoal_call *call, const shoal_result *source, json_object *summary,
-                              shoal_error *err)
+shoal_status shoal_export_table(const shoal_call *call, const shoal_result *source, json_object *summary,
+                                shoal_error *err)
 {
     return shoal_team_agree(call->team,
                             call->team->rank == 0 ? write_table(call, source, summary, err) : SHOAL_OK, err);
 }
 
-const shoal_exporter shoal_track_exporter = {"track", {".csv"}, write_run};
-const shoal_exporter shoal_twiss_exporter = {"twiss", {".csv"}, write_run};
+const shoal_exporter shoal_track_exporter = {"track", {".csv"}, shoal_export_table};
+const shoal_exporter shoal_twiss_exporter = {"twiss", {".csv"}, shoal_export_table};

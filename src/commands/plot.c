@@ -8,7 +8,8 @@ static const shoal_plot_settings defaults;
 
 static const shoal_option options[] = {
     {"kind", "NAME", SHOAL_OPTION_TEXT, AT(kind),
-     "survival, phase-space, aperture, frequency-map, losses, optics, emittance"},
+     "survival, phase-space, aperture, frequency-map, losses, optics, emittance; path, health; corners, "
+     "histogram, image"},
     {"line", "FILE|INDEX", SHOAL_OPTION_TEXT, AT(line), "only this one of the run's line files"},
     {"delta", "D", SHOAL_OPTION_TEXT, AT(delta), "only this one of a grid's momentum offsets"},
     {"monitor", "NAME", SHOAL_OPTION_TEXT, AT(monitor), "the emittance there, or the turns recorded there"},

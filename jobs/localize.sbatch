@@ -1,0 +1,18 @@
+#!/usr/bin/env bash
+# Localizes on one rank a GPU. Near the time limit the run stops at a checkpoint and the job queues itself again.
+#
+#   sbatch jobs/localize.sbatch run.clf --map floor.yaml --particles 1e9 --kld -o run.h5
+#
+# Set SHOAL to the program's path if it is not on the PATH, and add your site's partition and account.
+#SBATCH --job-name=shoal-localize
+#SBATCH --ntasks=2
+#SBATCH --gpus-per-task=1
+#SBATCH --time=24:00:00
+#SBATCH --signal=USR2@180
+#SBATCH --requeue
+#SBATCH --open-mode=append
+
+srun --mpi=pmix "${SHOAL:-shoal}" localize "$@"
+status=$?
+if [ "$status" = 75 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
+exit "$status"

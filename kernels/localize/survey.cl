@@ -1,0 +1,104 @@
+/* Sums over the population: its mass, its moments, and how many bins it occupies. */
+/* Checked with: -DLANES=4 -DGROUP=256 -DIS_GPU=1 -DHAS_LASER=1 */
+#include "localize/packs.cl"
+
+enum { PARTS = GROUP < 16 ? GROUP : 16 };
+
+INLINE void add_moments(floats *sums, floats weights, poses at, const shoal_gate *gate)
+{
+    const floats offsets[3] = {at.x - gate->centre[0], at.y - gate->centre[1],
+                               wrap(at.theta - gate->centre[2])};
+    floats products[6], distance = 0;
+    for (int i = 0, k = 0; i < 3; i++)
+        for (int j = i; j < 3; j++, k++) {
+            products[k] = offsets[i] * offsets[j];
+            distance = FMA(gate->form[k], products[k], distance);
+        }
+    sums[SHOAL_SUM_SQUARES] = FMA(weights, weights, sums[SHOAL_SUM_SQUARES]);
+    weights = distance <= 1 ? weights : (floats)0;
+    sums[SHOAL_SUM_WEIGHT] += weights;
+    for (int i = 0; i < 3; i++)
+        sums[SHOAL_SUM_FIRST + i] = FMA(weights, offsets[i], sums[SHOAL_SUM_FIRST + i]);
+    for (int k = 0; k < 6; k++)
+        sums[SHOAL_SUM_SECOND + k] = FMA(weights, products[k], sums[SHOAL_SUM_SECOND + k]);
+}
+
+INLINE ulong total_mass(uints masses)
+{
+    const uint_lanes lanes = {masses};
+    ulong total = 0;
+    for (int lane = 0; lane < LANES; lane++) total += lanes.each[lane];
+    return total;
+}
+
+/* Writes each tile's sums into a column of rows, and its mass into masses too unless that is null. */
+kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys, global const floats *thetas,
+                               global const floats *costs, shoal_portion portion, float unit_mass,
+                               shoal_gate gate, global long *rows, global ulong *masses,
+                               global uint *least_cost)
+{
+    local float cells[SHOAL_SUMS][GROUP + PARTS];
+    local ulong mass_cells[GROUP];
+    const int item = get_local_id(0);
+    const long tile = get_group_id(0), tiles = get_num_groups(0);
+    floats sums[SHOAL_SUMS];
+    ulong mass = 0;
+    for (int i = 0; i < SHOAL_SUMS; i++) sums[i] = 0;
+    for (int turn = 0; turn < PACKS_AN_ITEM; turn++) {
+        const long pack = pack_of(tile, turn);
+        const floats weights = weights_of(costs, portion, pack);
+        mass += total_mass(masses_of(weights, unit_mass));
+        add_moments(sums, weights, (poses){xs[pack], ys[pack], thetas[pack]}, &gate);
+    }
+    mass_cells[item] = mass;
+    for (int i = 0; i < SHOAL_SUMS; i++) {
+        const float_lanes lanes = {sums[i]};
+        float own = 0;
+        for (int lane = 0; lane < LANES; lane++) own += lanes.each[lane];
+        cells[i][item] = own;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int job = item; job < (SHOAL_SUMS + 1) * PARTS; job += GROUP) {
+        const int i = job / PARTS, part = job % PARTS;
+        float sum = 0;
+        mass = 0;
+        for (int k = part; i < SHOAL_SUMS && k < GROUP; k += PARTS) sum += cells[i][k];
+        for (int k = part; i == SHOAL_SUMS && k < GROUP; k += PARTS) mass += mass_cells[k];
+        if (i < SHOAL_SUMS)
+            cells[i][part] = sum;
+        else
+            mass_cells[part] = mass;
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    for (int i = item; i < SHOAL_SUMS; i += GROUP) {
+        float sum = 0;
+        for (int part = 0; part < PARTS; part++) sum += cells[i][part];
+        rows[tiles * 2 * i + tile] = convert_long_sat(sum);
+        rows[tiles * (2 * i + 1) + tile] =
+            convert_int_sat_rte((sum - trunc(sum)) * (1 << SHOAL_FRACTION_BITS));
+    }
+    if (item != GROUP - 1) return;
+    mass = 0;
+    for (int part = 0; part < PARTS; part++) mass += mass_cells[part];
+    rows[SHOAL_MASS_ROW * tiles + tile] = (long)mass;
+    if (masses) masses[tile] = mass;
+    if (tile == 0) *least_cost = as_uint(INFINITY);
+}
+
+/* A HyperLogLog sketch of the bins that resampling would keep: a particle counts with the chance that it
+ * survives. Each register holds the most leading zeros, plus one, among the hashes that chose it. */
+kernel void sketch_bins(global const float *xs, global const float *ys, global const float *thetas,
+                        global const float *costs, shoal_portion portion, float mean_weight,
+                        float bins_a_metre, float bins_a_radian, global uint *registers)
+{
+    const long i = get_global_id(0);
+    if (i >= portion.count) return;
+    const uint golden_ratio = 0x9E3779B9U;
+    const float chance = (float)((uint)(portion.first + i) * golden_ratio) * 0x1p-32F;
+    if (!portion.is_even && exp2(portion.least_cost - costs[i]) <= chance * mean_weight) return;
+    const int4 bin = convert_int4_sat_rtn(
+        (float4)(xs[i] * bins_a_metre, ys[i] * bins_a_metre, thetas[i] * bins_a_radian, 0));
+    const uint4 hash = random_bits(0, (uint)bin.z, upsample((uint)bin.x, (uint)bin.y));
+    global uint *chosen = registers + (hash.x >> (32 - SHOAL_SKETCH_BITS));
+    if (*chosen <= clz(hash.y)) atomic_max(chosen, clz(hash.y) + 1);
+}

@@ -20,6 +20,7 @@ mount --bind "$2" /etc/hosts
 ip link set lo up
 echo up
 cat
+exit # so that the shell stays, to reap orphans
 """
 # The harness keeps its ranks to shared memory. Here MPI must find its way as it does for users.
 SITE_ENVIRONMENT = {name: value for name, value in ENVIRONMENT.items() if name != "OMPI_MCA_btl"}

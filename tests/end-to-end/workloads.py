@@ -11,10 +11,12 @@ from typing import Any
 import h5py
 import numpy as np
 import pytest
+import scipy.io
+import scipy.sparse
 from beams import DEMO_RING, write_particles
 from datasets import words
 from harness import PROGRAM, Columns, assert_same_bits, shoal
-from meshes import ball, lumps, write_ply
+from meshes import ball, columns, lumps, mottle, read_ply, write_ply
 from PIL import Image
 from tiers import full_only
 
@@ -37,14 +39,20 @@ def read_datasets(path: Path) -> Columns:
     return found
 
 
+def read_bytes(path: Path) -> Columns:
+    return {"bytes": np.fromfile(path, np.uint8)}
+
+
+def read_picture(path: Path) -> Columns:
+    return {"pixels": np.asarray(Image.open(path))}
+
+
 def read_pictures(folder: Path) -> Columns:
     """Other files count as their bytes."""
     return {
-        str(path.relative_to(folder)): np.asarray(Image.open(path))
-        if path.suffix in (".png", ".tif")
-        else np.fromfile(path, np.uint8)
-        for path in sorted(folder.rglob("*"))
-        if path.is_file()
+        str(path.relative_to(folder)): values
+        for path in sorted(folder.rglob("*.*"))
+        for values in (read_picture if path.suffix in (".png", ".tif") else read_bytes)(path).values()
     }
 
 
@@ -150,6 +158,57 @@ def make_animate(folder: Path, size: int) -> Job:
     return Job(["animate", model, "--frames", 50 * size], [model])
 
 
+def read_triangles(path: Path) -> Columns:
+    """Sorted, since their order follows the ranks."""
+    vertices, triangles = read_ply(path)
+    return {"corners": np.unique(columns(vertices)[triangles].reshape(-1, 9), axis=0)}
+
+
+def make_export(folder: Path, size: int) -> Job:
+    scene = folder / "scene.h5"
+    shoal(*make_reconstruct(folder, size).words, "--no-fit", "-o", scene)
+    return Job(["export", scene], [scene])
+
+
+def make_image(folder: Path, size: int) -> Job:
+    """Its two passes take many small tiles, so that there is time to stop it between them."""
+    picture = folder / "picture.tif"
+    Image.fromarray(np.tile(mottle(2000, 1000, 0), (4 * size, 1, 1))).save(picture)
+    return Job(["image", picture, "gaussian=12", "equalize", "--tile", 8], [picture])
+
+
+def array_maker(operation: str, *shapes: tuple[int, ...], options: str = "") -> Callable[[Path, int], Job]:
+    """The size multiplies the first axis of the first input."""
+
+    def make(folder: Path, size: int) -> Job:
+        random, inputs = np.random.default_rng(0), [folder / f"{i}.npy" for i in range(len(shapes))]
+        for path, (rows, *rest) in zip(inputs, shapes, strict=True):
+            np.save(path, 100 * random.random((rows * (size if path == inputs[0] else 1), *rest)))
+        return Job(["array", operation, *inputs, *options.split()], inputs)
+
+    return make
+
+
+def make_spmm(folder: Path, size: int) -> Job:
+    sparse, dense = folder / "a.mtx", folder / "b.npy"
+    scipy.io.mmwrite(sparse, scipy.sparse.random(2000 * size, 500, 0.02, random_state=0))
+    np.save(dense, np.random.default_rng(0).random((500, 64)))
+    return Job(["array", "spmm", sparse, dense], [sparse, dense])
+
+
+def make_random(folder: Path, size: int) -> Job:
+    return Job(["array", "random", "--shape", f"{300001 * size},3", "--gaussian"], [])
+
+
+ARRAYS = {
+    "mean": array_maker("mean", (3001, 300), options="--axis 0"),
+    "scan": array_maker("scan", (1000003,)),
+    "histogram": array_maker("histogram", (1000003,)),
+    "interp": array_maker("interp", (301, 1000), (777,)),
+    "swap-blocks": array_maker("swap-blocks", (600, 600), (600, 600), options="--block 50"),
+    "spmm": make_spmm,
+    "random": make_random,
+}
 WORKLOADS = {
     workload.name: workload
     for workload in [
@@ -159,6 +218,9 @@ WORKLOADS = {
         Workload("render-mesh", make_render_mesh, "", read_pictures, False),
         Workload("animate", make_animate, ".h5", read_datasets, False),
         Workload("distance", make_distance, ".h5", read_datasets, False),
+        Workload("export", make_export, ".ply", read_triangles, False),
+        Workload("image", make_image, ".tif", read_picture, True),
+        *(Workload(f"array-{name}", make, ".npy", read_bytes, False) for name, make in ARRAYS.items()),
     ]
 }
 RESUMABLE = {name: workload for name, workload in WORKLOADS.items() if workload.resumes}

@@ -13,8 +13,10 @@ add_custom_command(OUTPUT ${generated}/shoal.1.gz COMMAND gzip -9n < ${generated
                    DEPENDS ${generated}/manual)
 add_custom_target(texts ALL DEPENDS ${generated}/shoal.1.gz ${generated}/completion)
 
+get_directory_property(demo_programs BUILDSYSTEM_TARGETS)
+list(FILTER demo_programs INCLUDE REGEX "^demo-")
 # A site's MPI and HDF5 are seldom where the loader looks.
-set_target_properties(shoal demo-scene PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(shoal ${demo_programs} PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS shoal)
 install(FILES ${generated}/shoal.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 install(FILES ${generated}/completion DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME shoal)
@@ -26,10 +28,10 @@ file(WRITE ${generated}/copyright "${licence}\nThe Philox generator is from Rand
 install(FILES README.md CHANGELOG.md LICENSE ${generated}/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 set(jobs ${CMAKE_INSTALL_DATADIR}/shoal/jobs)
-install(DIRECTORY jobs/ DESTINATION ${jobs} USE_SOURCE_PERMISSIONS FILES_MATCHING PATTERN *.sbatch PATTERN *.json)
-if(SHOAL_PLOT AND SHOAL_TIFF)
-    install(TARGETS demo-scene DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/shoal)
-    install(PROGRAMS jobs/demo-runs DESTINATION ${jobs})
+install(DIRECTORY jobs/ DESTINATION ${jobs} USE_SOURCE_PERMISSIONS
+        REGEX "(/(demo|setup|install-packages)|\\.c)$" EXCLUDE)
+if(SHOAL_PLOT AND SHOAL_TIFF AND SHOAL_MESH_FORMATS)
+    install(TARGETS ${demo_programs} DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/shoal)
     file(RELATIVE_PATH to_libexec ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBEXECDIR})
     file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
     configure_file(packaging/shoal-demo.in ${generated}/shoal-demo @ONLY)

@@ -15,5 +15,6 @@
 
 srun --mpi=pmix --cpus-per-task="$SLURM_CPUS_PER_TASK" "${SHOAL:-shoal}" image "$@"
 status=$?
-if [ "$status" = 75 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
+# The last task of an array has the array's own id, which would requeue every task.
+if [ "$status" = 75 ]; then scontrol requeue "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"; fi
 exit "$status"

@@ -14,5 +14,6 @@
 
 srun --mpi=pmix "${SHOAL:-shoal}" localize "$@"
 status=$?
-if [ "$status" = 75 ]; then scontrol requeue "$SLURM_JOB_ID"; fi
+# The last task of an array has the array's own id, which would requeue every task.
+if [ "$status" = 75 ]; then scontrol requeue "${SLURM_ARRAY_JOB_ID:-$SLURM_JOB_ID}${SLURM_ARRAY_TASK_ID:+_$SLURM_ARRAY_TASK_ID}"; fi
 exit "$status"

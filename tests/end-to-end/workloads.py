@@ -18,6 +18,7 @@ from datasets import words
 from harness import PROGRAM, Columns, assert_same_bits, shoal
 from meshes import ball, columns, lumps, mottle, read_ply, write_ply
 from PIL import Image
+from robots import laser_lines, office, tour, write_lines
 from tiers import full_only
 
 
@@ -170,6 +171,15 @@ def make_export(folder: Path, size: int) -> Job:
     return Job(["export", scene], [scene])
 
 
+def make_localize(folder: Path, size: int) -> Job:
+    floor = office()
+    log, plan = (
+        write_lines(folder / "log.clf", laser_lines(floor, tour(100))),
+        floor.save(folder / "map.yaml"),
+    )
+    return Job(["localize", log, "--map", plan, "--particles", 100000 * size], [log, plan])
+
+
 def make_image(folder: Path, size: int) -> Job:
     """Its two passes take many small tiles, so that there is time to stop it between them."""
     picture = folder / "picture.tif"
@@ -219,6 +229,7 @@ WORKLOADS = {
         Workload("animate", make_animate, ".h5", read_datasets, False),
         Workload("distance", make_distance, ".h5", read_datasets, False),
         Workload("export", make_export, ".ply", read_triangles, False),
+        Workload("localize", make_localize, ".h5", read_datasets, True),
         Workload("image", make_image, ".tif", read_picture, True),
         *(Workload(f"array-{name}", make, ".npy", read_bytes, False) for name, make in ARRAYS.items()),
     ]

@@ -31,9 +31,9 @@ bool shoal_colmap_can_hold(const shoal_dataset *dataset)
 /* Neighbouring views with the same lens share a camera, which has the number of the first of them. */
 static bool has_new_lens(const shoal_dataset *dataset, size_t view)
 {
+    const shoal_camera *camera = &dataset->cameras[view];
     // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the same bits are what is meant
-    return view == 0 ||
-           memcmp(&dataset->cameras[view].lens, &dataset->cameras[view - 1].lens, sizeof(shoal_lens)) != 0;
+    return view == 0 || memcmp(&camera->lens, &camera[-1].lens, sizeof camera->lens) != 0;
 }
 
 static void list_cameras(const shoal_dataset *dataset, FILE *stream)

@@ -22,7 +22,7 @@ typedef struct {
         int64_t count, highest;
         uint64_t line_of_highest;
     } kinds[KINDS];
-    bool lacks_library;
+    bool lacks_library, shifts_textures;
 } screening;
 
 static void put(shoal_vector *text, const char *words)
@@ -34,7 +34,8 @@ static void put_line(shoal_vector *text, const char *keyword, const char *rest)
 {
     put(text, keyword);
     put(text, " ");
-    put(text, rest);
+    /* To assimp, a backslash may join two lines. */
+    for (; *rest; rest++) shoal_vector_append(text, *rest == '\\' ? "/" : rest, 1, 1);
     put(text, "\n");
 }
 
@@ -127,10 +128,14 @@ static shoal_status screen_face(screening *s, char *rest, shoal_error *err)
 
 static shoal_status screen_material(void *context, char *line, shoal_error *err)
 {
-    shoal_vector *materials = context;
+    screening *s = context;
+    shoal_vector *materials = &s->text->materials;
     const char *keyword = shoal_words_next(&line);
     const bool is_diffuse = strcasecmp(keyword, "Kd") == 0;
-    if (strcasecmp(keyword, "map_Kd") == 0) put_line(materials, "map_Kd", line);
+    if (strcasecmp(keyword, "map_Kd") == 0) {
+        put_line(materials, "map_Kd", line);
+        s->shifts_textures |= *line == '-' && (strstr(line, "-s ") || strstr(line, "-o "));
+    }
     if (strcasecmp(keyword, "newmtl") == 0) put_line(materials, "newmtl", line);
     if (is_diffuse) put(materials, "Ns 1\n");
     const char *key = is_diffuse                       ? "Kd"
@@ -157,7 +162,7 @@ static shoal_status screen_libraries(screening *s, char *names, shoal_error *err
         const shoal_path found = shoal_mesh_find_file(folder.text, is_one ? names : shoal_words_next(&names));
         if (*found.text) {
             s->text->texture_folder = shoal_path_parent(found.text);
-            status = shoal_words_read(found.text, screen_material, &s->text->materials, err);
+            status = shoal_words_read(found.text, screen_material, s, err);
         } else if (!s->lacks_library) {
             s->lacks_library = true;
             shoal_error_append(&s->builder->mesh->warning,
@@ -224,6 +229,9 @@ shoal_status shoal_obj_screen(shoal_mesh_builder *builder, shoal_obj_text *text,
     shoal_status status = shoal_text_open(builder->request->path, &file, err);
     if (!status) status = screen_lines(&s, file, err);
     shoal_text_close(&file);
+    if (s.shifts_textures)
+        shoal_error_append(&builder->mesh->warning, "%s: the -s and -o of its textures are not applied\n",
+                           builder->request->path);
     for (int kind = 0; !status && kind < KINDS; kind++)
         if (s.kinds[kind].highest > s.kinds[kind].count)
             status = SHOAL_FAIL(

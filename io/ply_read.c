@@ -51,9 +51,9 @@ static double value_of(const reading *r, int role, size_t index)
 static uint32_t colour_or(const reading *r, uint32_t otherwise)
 {
     if (!r->roles[RED]) return otherwise;
-    const double full = r->roles[RED]->type->size == 2 ? UINT16_MAX
-                        : r->roles[RED]->type->highest ? UINT8_MAX
-                                                       : 1;
+    const double full = r->roles[RED]->type->size == 2     ? UINT16_MAX
+                        : r->roles[RED]->type->highest > 0 ? UINT8_MAX
+                                                           : 1;
     return shoal_colour_pack(value_of(r, RED, 0) / full, value_of(r, GREEN, 0) / full,
                              value_of(r, BLUE, 0) / full);
 }

@@ -74,10 +74,10 @@ bool shoal_x3d_is(const shoal_x3d_node *node, const char *types);
 /* The first of one of these types. */
 shoal_x3d_node *shoal_x3d_child(const shoal_x3d_node *node, const char *types);
 /* What drives the field, other than a sensor that waits for a user. */
-shoal_x3d_node *shoal_x3d_source(const shoal_x3d_node *node, const char *field);
-bool shoal_x3d_flag(const shoal_x3d_node *node, const char *field, bool otherwise);
+shoal_x3d_node *shoal_x3d_source(const shoal_x3d_node *node, const char *name);
+bool shoal_x3d_flag(const shoal_x3d_node *node, const char *name, bool otherwise);
 /* Empty if there is none. */
-const char *shoal_x3d_text(const shoal_x3d_node *node, const char *field);
+const char *shoal_x3d_text(const shoal_x3d_node *node, const char *name);
 
 typedef struct {
     const double *at;
@@ -86,12 +86,11 @@ typedef struct {
 } shoal_x3d_list;
 
 /* The tree owns the numbers. */
-shoal_x3d_list shoal_x3d_numbers(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *field,
+shoal_x3d_list shoal_x3d_numbers(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *name,
                                  size_t width);
 /* A field of one entry, which replaces the values if it is there. */
-void shoal_x3d_entry(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *field, size_t width,
+void shoal_x3d_entry(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *name, size_t width,
                      double *values);
-double shoal_x3d_number(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *field,
-                        double otherwise);
+double shoal_x3d_number(shoal_x3d_tree *tree, const shoal_x3d_node *node, const char *name, double otherwise);
 
 #endif

@@ -27,7 +27,7 @@ typedef ints flags;
 
 #define FUSE(a, b, c) fma((floats)(a), (floats)(b), (floats)(c))
 /* Of a variable. */
-#define LANE(type, lanes, lane) ((private type *)&(lanes))[lane]
+#define LANE(type, lanes, lane) ((private type *)&(lanes))[lane] // NOLINT(bugprone-macro-parentheses)
 #define FOR_LANES for (int lane = 0; lane < LANES; lane++)
 
 typedef struct {

@@ -39,7 +39,8 @@ static shoal_status check_options(const shoal_call *call, shoal_error *err)
     if (given->least_views == 0 || given->least_views > (given->views.path ? SHOAL_MOST_VIEWS : 1))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--least-views takes 1 to %d, and goes with --views",
                           SHOAL_MOST_VIEWS);
-    if (given->radius > 1e30) return SHOAL_FAIL(err, SHOAL_EINPUT, "--radius takes up to 1e30");
+    if (given->radius > 0 && fabs(log10(given->radius)) > 30)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "--radius takes 1e-30 to 1e30");
     if (!output) return SHOAL_OK;
     if (!shoal_file_has_extension(output, ".csv") && !shoal_file_has_extension(output, ".h5"))
         return SHOAL_FAIL(err, SHOAL_EINPUT,

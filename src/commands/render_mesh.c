@@ -75,14 +75,15 @@ static shoal_status list_shots(const production *p, series *s, shoal_error *err)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "%zu views of %" PRIu64 " frames are more than the limit of %d pictures", count,
                           p->frames, SHOAL_MOST_VIEWS);
-    shoal_status status = count > 0 ? shoal_dataset_make(count * p->frames, &s->shots, err) : SHOAL_OK;
-    for (size_t i = 0; !status && i < s->shots.count; i++) {
+    s->gallery.dataset = &s->shots;
+    if (count == 0) return SHOAL_OK;
+    shoal_status status = shoal_dataset_make(count * p->frames, &s->shots, err);
+    for (size_t i = 0; !status && i < count * p->frames; i++) {
         s->shots.cameras[i] = s->views->cameras[i % count];
         status = shoal_view_set_stem(
             &s->shots.views[i],
             shoal_path_join(frame_folder(p, "", i / count).text, s->views->views[i % count].stem).text, err);
     }
-    s->gallery.dataset = &s->shots;
     s->gallery.folder = p->call->common.run.output;
     s->gallery.inputs = p->input.mesh.pictures.items;
     s->gallery.input_count = p->input.mesh.pictures.count;

@@ -61,7 +61,7 @@ static shoal_status paint(shoal_painter *painter, size_t view, shoal_range rows,
     shoal_body *body = painter->body;
     const uint64_t frame = shots->first_frame + view / shots->per_frame,
                    width = (uint64_t)shots->cameras[view].lens.width;
-    const uint64_t patches = SHOAL_TILE_WIDTH * SHOAL_TILE_HEIGHT / count_lanes(body->device);
+    const uint64_t patches = (uint64_t)SHOAL_TILE_WIDTH * SHOAL_TILE_HEIGHT / count_lanes(body->device);
     const uint64_t tiles =
         shoal_divide_up(width, SHOAL_TILE_WIDTH) * shoal_divide_up(rows.count, SHOAL_TILE_HEIGHT);
     const shoal_shot shot = make_shot(painter, &shots->cameras[view], rows);

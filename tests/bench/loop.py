@@ -1,7 +1,7 @@
-"""Closes the loop: renders a textured mesh, reconstructs and exports it, and measures the result against the mesh.
+"""Closes the loop: renders a textured mesh, reconstructs and exports it, and measures the result.
 
-It prints one JSON object, with distances in cells, and needs NumPy and Pillow. Options that it does not know go to
-shoal reconstruct.
+It prints one JSON object, with distances in cells, and needs NumPy and Pillow. Options that it does not
+know go to shoal reconstruct.
 """
 
 import argparse

@@ -1,7 +1,7 @@
 """Measures the figures of docs/meshes.md, and prints a JSON object for each.
 
-It needs NumPy and Pillow. Embree runs beside shoal if embree-probe lies beside it, as it does after jobs/setup --tests.
-Options that it does not know go to shoal.
+It needs NumPy and Pillow. Embree runs beside shoal if embree-probe lies beside it, as it does after
+jobs/setup --tests. Options that it does not know go to shoal.
 """
 
 import argparse

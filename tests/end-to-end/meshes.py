@@ -60,7 +60,7 @@ def write_obj(
 
 
 def ball(side: int) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
-    """A closed unit sphere of 12 side^2 triangles: its points, triangles, and their corners' texture coordinates."""
+    """A closed unit sphere of 12 side^2 triangles: points, triangles, and their texture coordinates."""
     u, v = (grid.ravel() for grid in np.meshgrid(np.arange(side + 1), np.arange(side + 1), indexing="ij"))
     first = np.flatnonzero((u < side) & (v < side))[:, None]
     square = (first + np.array([0, side + 1, side + 2, 0, side + 2, 1])).reshape(-1, 3)

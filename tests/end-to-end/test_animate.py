@@ -15,11 +15,13 @@ KEYS = [0.125, 0.5, 0.5, 0.875]
 VALUES = np.random.default_rng(1).normal(size=(4, 4, 3)).round(3)
 TURNS = np.array([[0, 0, 1, 0.3], [1, 2, 2, 5.5], [0, 1, 0, 1]])
 MODEL = f"""#VRML V2.0 utf8
-DEF Part Shape {{ geometry IndexedFaceSet {{ coord DEF Skin Coordinate {{ }} coordIndex [0 1 2 -1 0 2 3] creaseAngle 2 }} }}
+DEF Part Shape {{ geometry IndexedFaceSet {{ coord DEF Skin Coordinate {{ }}
+  coordIndex [0 1 2 -1 0 2 3] creaseAngle 2 }} }}
 Shape {{ geometry IndexedFaceSet {{ coord USE Skin coordIndex [1 3 2] }} }}
 Transform {{ translation 1 2 3 center 0.5 0 0 rotation 0 3 4 0.7 scale 2 1 -0.5 scaleOrientation 1 0 0 0.4
   children DEF Arm Transform {{ children USE Part }} }}
-Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [0 0 0, 1 0 0, 0 1 0] }} coordIndex [0 1 2] }} }}
+Shape {{ geometry IndexedFaceSet {{ coord Coordinate {{ point [0 0 0, 1 0 0, 0 1 0] }}
+  coordIndex [0 1 2] }} }}
 DEF Morph CoordinateInterpolator {{ key {KEYS} keyValue {VALUES.ravel().tolist()} }}
 DEF Turn OrientationInterpolator {{ key [0 0.5 1] keyValue {TURNS.ravel().tolist()} }}
 DEF Slide PositionInterpolator {{ key [0 1] keyValue [0 0 0, 1 0 2] }}
@@ -137,9 +139,8 @@ def test_public_animations(name: str, tmp_path: Path) -> None:
     fractions = np.linspace(0, 1, 101)
     for words in [], ["--clock"]:
         if words and "Dolphin" in name:
-            fractions = np.interp(
-                fractions, *(numbers_of(text, "ScalarInterpolator", field) for field in ("key", "keyValue"))
-            )
+            times, retimed = (numbers_of(text, "ScalarInterpolator", field) for field in ("key", "keyValue"))
+            fractions = np.interp(fractions, times, retimed)
         expected = np.concatenate([interpolate(keys, values, fraction) for fraction in fractions])
         if "Dolphin" in name:
             expected = turn(0, 1, 0, 1.57).apply(0.1 * expected) + np.array([0.12, -0.22, 0])

@@ -14,14 +14,14 @@ ROCK = lumps(DIRECTIONS, 2)
 
 
 def brute_force(points: Array, corners: Array) -> Array:
-    """Each point's distance to each triangle: the least over its plane, where that lies inside, and its edges."""
+    """Each point's distance to each triangle: to its plane if it lies over it, or else to its edges."""
     offsets, edges = points[:, None, None] - corners, np.roll(corners, -1, 1) - corners
     along = np.clip(np.sum(offsets * edges, -1) / np.sum(edges**2, -1), 0, 1)
     to_edges = np.linalg.norm(offsets - along[..., None] * edges, axis=-1).min(-1)
     sides = corners[:, 1:] - corners[:, :1]
     weights = np.einsum("ptk,tkj->ptj", offsets[:, :, 0], np.linalg.pinv(sides))
     to_plane = np.linalg.norm(offsets[:, :, 0] - np.einsum("ptj,tjk->ptk", weights, sides), axis=-1)
-    return np.where((weights.min(-1) >= 0) & (weights.sum(-1) <= 1), to_plane, to_edges)
+    return np.asarray(np.where((weights.min(-1) >= 0) & (weights.sum(-1) <= 1), to_plane, to_edges))
 
 
 def measure(
@@ -51,11 +51,13 @@ def test_nearest_points_are_those_of_brute_force(shift: float, tmp_path: Path) -
     random = np.random.default_rng(1)
     points = np.vstack([random.normal(size=(300, 3)), 1e4 * random.normal(size=(20, 3)), ROCK[:20]])
     found, summary = measure(points + shift, write_ply(tmp_path / "rock.ply", ROCK + shift, TRIANGLES))
-    table, close = brute_force(points, ROCK[TRIANGLES]), {"rtol": 1e-13, "atol": 1e-14 + 1e-15 * shift}
-    np.testing.assert_allclose(found["distance"], table.min(1), **close)
-    np.testing.assert_allclose(found["distance"], table[np.arange(len(points)), found["face"]], **close)
+    table, tolerance = brute_force(points, ROCK[TRIANGLES]), 1e-14 + 1e-15 * shift
+    np.testing.assert_allclose(found["distance"], table.min(1), 1e-13, tolerance)
+    np.testing.assert_allclose(
+        found["distance"], table[np.arange(len(points)), found["face"]], 1e-13, tolerance
+    )
     nearest = vectors(found, "nearest") - shift
-    np.testing.assert_allclose(np.linalg.norm(nearest - points, axis=1), found["distance"], **close)
+    np.testing.assert_allclose(np.linalg.norm(nearest - points, axis=1), found["distance"], 1e-13, tolerance)
     assert brute_force(nearest, ROCK[TRIANGLES]).min(1).max() < 1e-8
     ordered = np.sort(found["distance"])
     assert [summary[key] for key in ("median_distance", "distance_90", "largest_distance")] == ordered[
@@ -132,7 +134,7 @@ def test_tables_of_points(text: str, tmp_path: Path) -> None:
     header, *rows = (tmp_path / "out.csv").read_text().splitlines()
     assert header == "x,y,z,distance,nearest_x,nearest_y,nearest_z,face,collides,move_x,move_y,move_z"
     expected = [[1, 2, 3, 3, 1, 2, 0, 0, 0, 0, 0, 0], [-0.5, 0, 0.25, 0.25, -0.5, 0, 0, 0, 1, 0, 0, 0.75]]
-    np.testing.assert_allclose(np.loadtxt(rows, delimiter=","), expected, atol=1e-9)
+    np.testing.assert_allclose(np.loadtxt(rows, delimiter=","), np.array(expected), atol=1e-9)
 
 
 def test_bad_points_and_outputs_are_refused(tmp_path: Path) -> None:

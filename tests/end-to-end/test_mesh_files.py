@@ -13,7 +13,10 @@ from PIL import Image
 
 SQUARE = "v -1 -1 0\nv 1 -1 0\nv 1 1 0\nv -1 1 0\n"
 QUARTERS = np.array([[[255, 0, 0], [0, 255, 0]], [[0, 0, 255], [255, 255, 0]]], np.uint8)
-X3D_SQUARE = "<IndexedFaceSet coordIndex='0 1 2 3' %s><Coordinate point='-1 -1 0 1 -1 0 1 1 0 -1 1 0'/>%s</IndexedFaceSet>"
+X3D_SQUARE = (
+    "<IndexedFaceSet coordIndex='0 1 2 3' %s><Coordinate point='-1 -1 0 1 -1 0 1 1 0 -1 1 0'/>%s"
+    "</IndexedFaceSet>"
+)
 
 
 def put(path: Path, content: str | bytes) -> Path:
@@ -51,10 +54,11 @@ def measure(points: Any, mesh: Path) -> dict[str, Array]:
     return read_group(mesh.with_name("out.h5"), "points")
 
 
-TEXTURED = {
+TEXTURED: dict[str, str | bytes] = {
     "square.obj": "\ufeffmtllib My Skin.mtl\r\n"
     + SQUARE.replace("\n", " # a corner\r\n  ")
-    + "vt 0 0\r\nvt 1. .0\r\nvt +1 1 0\r\nvt\t0 1\r\nvn nan nan nan\r\nusemtl a skin\r\nf -4/1/1 2/2/1 \\\r\n -2/-2/1 4/4/1",
+    + "vt 0 0\r\nvt 1. .0\r\nvt +1 1 0\r\nvt\t0 1\r\nvn nan nan nan\r\n"
+    + "usemtl a skin\r\nf -4/1/1 2/2/1 \\\r\n -2/-2/1 4/4/1",
     "corners.ply": ply("ascii", XYZ + ",float s,float t", comment="TextureFile maps/skin.png")
     + "-1 -1 0 0 0\n1 -1 0 1 0\n1 1 0 1 1\n-1 1 0 0 1\n4 0 1 2 3",
     "faces.ply": ply(
@@ -98,15 +102,19 @@ TEXTURED = {
         + "</Shape>"
     ),
     "turned.x3d": scene(
-        "<Shape><Appearance><PixelTexture image='2 2 3 0xFF 0xFFFF00 0xFF0000 0xFF00'/><TextureTransform rotation='1.5707963' center='-.5 -.5'/></Appearance>"
+        "<Shape><Appearance><PixelTexture image='2 2 3 0xFF 0xFFFF00 0xFF0000 0xFF00'/>"
+        + "<TextureTransform rotation='1.5707963' center='-.5 -.5'/></Appearance>"
         + X3D_SQUARE % ("texCoordIndex='3 0 1 2'", "<TextureCoordinate point='0 0 1 0 1 1 0 1'/>")
         + "</Shape>"
     ),
-    "box.wrl": '#VRML V2.0 utf8\nTransform { scale 1 1 1e-4 children Shape { geometry Box {} appearance Appearance { texture ImageTexture { url "maps/skin.png" } } } }',
-    "grid.x3dv": """#X3D V3.3 utf8\nPROFILE Full COMPONENT Shape : 2 UNIT angle degree 0.0174532925 META "a" "b # c"
+    "box.wrl": "#VRML V2.0 utf8\nTransform { scale 1 1 1e-4 children Shape { geometry Box {} "
+    + 'appearance Appearance { texture ImageTexture { url "maps/skin.png" } } } }',
+    "grid.x3dv": """#X3D V3.3 utf8\nPROFILE Full COMPONENT Shape : 2 UNIT angle degree 0.0174532925
+        META "a" "b # c"
         PROTO Unused [ field SFFloat a 1 ] { Group { children [ ] } }
         DEF S Script { eventIn SFTime go field SFNode me USE S url "javascript: function go() { \\" }" }
-        Switch { whichChoice 1 children [ Shape { geometry Sphere {} }, Transform { rotation 1 0 0 90 translation -1 1 0 children Shape {
+        Switch { whichChoice 1 children [ Shape { geometry Sphere {} },
+        Transform { rotation 1 0 0 90 translation -1 1 0 children Shape {
         geometry ElevationGrid { xDimension 3 zDimension 3 height [0 0 0, 0 0 0, 0 0 0] colorPerVertex FALSE
         color Color { color [1 0 0, 0 1 0, 0 0 1, 1 1 0] } } } } ] }""",
 }
@@ -157,7 +165,7 @@ def test_no_address_is_followed(tmp_path: Path) -> None:
 def test_points_keep_their_order_and_every_digit(tmp_path: Path) -> None:
     points = np.random.default_rng(1).uniform(4e6, 4e6 + 1, (40000, 3))
     points.view(np.uint8)[0, 0] = ord("\n")  # where a careless reader ends the header
-    text = "".join("v %.17g %.17g %.17g\n" % tuple(point) for point in points) + "f 40000 2 39999\nf 1 2 3\n"
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in points.tolist()) + "f 40000 2 39999\nf 1 2 3\n"
     binary = ply("binary_little_endian", XYZ.replace("float", "double"), counts=(40000, 2)).encode()
     binary += points.tobytes() + struct.pack("<B3iB3i", 3, 39999, 1, 39998, 3, 0, 1, 2)
     for mesh in put(tmp_path / "a.obj.gz", gzip.compress(text.encode(), 1)), put(tmp_path / "a.PLY", binary):

@@ -1,4 +1,4 @@
-"""Pictures, depth, shadows and cube maps of meshes, against shapes whose answers are known, and against Embree."""
+"""Pictures, depth, shadows and cube maps of meshes, against known shapes and against Embree."""
 
 import json
 import subprocess
@@ -161,7 +161,7 @@ def test_every_lens_sees_the_same_cube_and_is_written_back(tmp_path: Path) -> No
 
 
 def test_no_ray_leaks_through_edges_or_corners(tmp_path: Path) -> None:
-    """The corners of one mesh lie on the very rays of the pixels. The other is rough, and seen from all over."""
+    """The corners of one mesh lie on the very rays of the pixels. The other is rough."""
     directions, triangles, _ = ball(32)
     on_cube = np.round(np.arctan(directions / np.abs(directions).max(1)[:, None]) * 64 / np.pi) / 16
     depths = np.random.default_rng(1).uniform(0.9, 1.1, (len(on_cube), 1))
@@ -340,7 +340,7 @@ def test_the_loop_closes(tmp_path: Path) -> None:
         tmp_path,
     ]
     figures = json.loads(
-        subprocess.check_output([sys.executable, "-B", ROOT / "tests/bench/loop.py", *words])
+        subprocess.check_output([sys.executable, "-B", ROOT / "tests/bench/loop.py", *map(str, words)])
     )
     assert figures["accuracy"] < 1.5 and figures["completeness"] > 0.95 and figures["visible"] > 0.85
 

@@ -1,13 +1,18 @@
+#include "core/tasks.h"
 #include "io/obj_screen.h"
 
 #include <assimp/cfileio.h>
 #include <assimp/cimport.h>
 #include <assimp/scene.h>
 #include <dlfcn.h>
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 
 #define GEOMETRY "geometry.obj"
+
+/* Each share reads all the vertices again, so more would gain little. */
+enum { MOST_SHARES = 4, HEAP_STEP = 1 << 24 };
 
 typedef struct {
     const struct aiScene *(*import)(const char *, unsigned, struct aiFileIO *);
@@ -31,55 +36,70 @@ static shoal_status load(assimp *library, shoal_error *err)
                       dlerror());
 }
 
-/* assimp sees the screened text as its only two files. */
+/* Some of the faces, which one thread imports. */
+typedef struct {
+    const assimp *library;
+    const shoal_obj_text *text;
+    shoal_range faces;
+    const struct aiScene *scene;
+} share;
+
+/* assimp sees a share's text and the materials as its only two files. */
 typedef struct {
     struct aiFile calls;
-    FILE *stream;
-    size_t size;
+    const char *parts[2];
+    size_t sizes[2], place;
 } memory_file;
 
-static size_t read_file(struct aiFile *file, char *to, size_t size, size_t count)
+static size_t read_file(struct aiFile *calls, char *to, size_t size, size_t count)
 {
-    return fread(to, size, count, ((memory_file *)file)->stream);
+    memory_file *file = (memory_file *)calls;
+    const shoal_range wanted = {file->place, size * count};
+    for (size_t i = 0, start = 0; i < 2; start += file->sizes[i++]) {
+        const shoal_range got = shoal_overlap(wanted, (shoal_range){start, file->sizes[i]});
+        if (got.count > 0) to = mempcpy(to, file->parts[i] + (got.first - start), got.count);
+        file->place += got.count;
+    }
+    return (file->place - wanted.first) / size;
 }
 
-static size_t tell_file(struct aiFile *file)
+static size_t tell_file(struct aiFile *calls)
 {
-    return (size_t)ftell(((memory_file *)file)->stream);
+    return ((memory_file *)calls)->place;
 }
 
-static size_t measure_file(struct aiFile *file)
+static size_t measure_file(struct aiFile *calls)
 {
-    return ((memory_file *)file)->size;
+    return ((memory_file *)calls)->sizes[0] + ((memory_file *)calls)->sizes[1];
 }
 
-static enum aiReturn seek_file(struct aiFile *file, size_t offset, enum aiOrigin origin)
+static enum aiReturn seek_file(struct aiFile *calls, size_t offset, enum aiOrigin origin)
 {
-    const int whence = origin == aiOrigin_SET ? SEEK_SET : origin == aiOrigin_CUR ? SEEK_CUR : SEEK_END;
-    return fseek(((memory_file *)file)->stream, (long)offset, whence) == 0 ? aiReturn_SUCCESS
-                                                                           : aiReturn_FAILURE;
+    ((memory_file *)calls)->place = offset + (origin == aiOrigin_SET   ? 0
+                                              : origin == aiOrigin_CUR ? tell_file(calls)
+                                                                       : measure_file(calls));
+    return aiReturn_SUCCESS;
 }
 
 static struct aiFile *open_file(struct aiFileIO *files, const char *name, const char *mode)
 {
-    const shoal_obj_text *text = (const shoal_obj_text *)files->UserData;
-    const shoal_vector *bytes = strstr(name, GEOMETRY) ? &text->geometry : &text->materials;
+    const share *own = (const share *)files->UserData;
+    const bool is_geometry = strstr(name, GEOMETRY);
+    const shoal_vector *start = is_geometry ? &own->text->vertices : &own->text->materials;
     memory_file *file = malloc(sizeof *file);
+    (void)mode;
     if (!file) return NULL;
     *file = (memory_file){
         {.ReadProc = read_file, .TellProc = tell_file, .FileSizeProc = measure_file, .SeekProc = seek_file},
-        fmemopen(bytes->items, bytes->count, mode),
-        bytes->count};
-    if (file->stream) return &file->calls;
-    free(file);
-    return NULL;
+        {start->items, (const char *)own->text->faces.items + own->faces.first},
+        {start->count, is_geometry ? own->faces.count : 0}};
+    return &file->calls;
 }
 
-static void close_file(struct aiFileIO *files, struct aiFile *file)
+static void close_file(struct aiFileIO *files, struct aiFile *calls)
 {
     (void)files;
-    fclose(((memory_file *)file)->stream);
-    free(file);
+    free(calls);
 }
 
 static uint32_t colour_of(const assimp *library, const struct aiMaterial *material, const char *key)
@@ -124,7 +144,7 @@ static shoal_status add_faces(const struct aiMesh *part, uint32_t colour, shoal_
                                     normal = part->mNormals ? part->mNormals[at] : none,
                                     uv = uvs ? uvs[at] : none;
             face->corners[i] = (shoal_corner){(uint32_t)tag.x * SHOAL_OBJ_INDEX_BASE + (uint32_t)tag.y,
-                                              tag.z < 0 ? colour : (uint32_t)tag.z,
+                                              tag.z > 0 ? (uint32_t)tag.z - 1 : colour,
                                               {normal.x, normal.y, normal.z},
                                               {uv.x, uv.y}};
         }
@@ -133,21 +153,43 @@ static shoal_status add_faces(const struct aiMesh *part, uint32_t colour, shoal_
     return status;
 }
 
-static shoal_status import(shoal_obj_text *text, shoal_mesh_builder *builder, shoal_error *err)
+static shoal_status import_share(void *context, size_t index, shoal_error *err)
 {
+    share *own = (share *)context + index;
+    own->scene = own->library->import(GEOMETRY, 0, &(struct aiFileIO){open_file, close_file, (char *)own});
+    return own->scene
+               ? SHOAL_OK
+               : SHOAL_FAIL(err, SHOAL_EINPUT, "assimp cannot read it: %s", own->library->last_error());
+}
+
+static shoal_status import(const shoal_obj_text *text, shoal_mesh_builder *builder, shoal_error *err)
+{
+    const size_t *starts = text->pieces.items, pieces = text->pieces.count,
+                 count = shoal_min(pieces, MOST_SHARES);
+    share shares[MOST_SHARES];
     assimp library;
     shoal_status status = load(&library, err);
     if (status) return status;
-    const struct aiScene *scene =
-        library.import(GEOMETRY, 0, &(struct aiFileIO){open_file, close_file, (char *)text});
-    if (!scene) return SHOAL_FAIL(err, SHOAL_EINPUT, "assimp cannot read it: %s", library.last_error());
-    for (unsigned i = 0; !status && i < scene->mNumMeshes; i++) {
-        const struct aiMesh *part = scene->mMeshes[i];
-        const uint32_t colour = use_material(&library, scene->mMaterials[part->mMaterialIndex],
-                                             text->texture_folder.text, builder);
-        status = add_faces(part, colour, builder, err);
+    for (size_t i = 0; i < count; i++) {
+        const size_t first = starts[i * pieces / count],
+                     end = i + 1 < count ? starts[(i + 1) * pieces / count] : text->faces.count;
+        shares[i] = (share){&library, text, {first, end - first}};
     }
-    library.release(scene);
+    /* assimp makes millions of small allocations, for which a thread's heap would grow by a system call a
+     * page. */
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    status = shoal_tasks_run(import_share, shares, count, err);
+    for (size_t i = 0; i < count; i++) {
+        const struct aiScene *scene = shares[i].scene;
+        for (unsigned m = 0; !status && m < scene->mNumMeshes; m++) {
+            const struct aiMesh *part = scene->mMeshes[m];
+            status = add_faces(part,
+                               use_material(&library, scene->mMaterials[part->mMaterialIndex],
+                                            text->texture_folder.text, builder),
+                               builder, err);
+        }
+        if (scene) library.release(scene);
+    }
     return status;
 }
 
@@ -155,8 +197,10 @@ shoal_status shoal_obj_read(shoal_mesh_builder *builder, shoal_error *err)
 {
     shoal_obj_text text = {0};
     shoal_status status = shoal_obj_screen(builder, &text, err);
-    if (!status && text.faces > 0) status = import(&text, builder, err);
-    shoal_vector_free(&text.geometry);
+    if (!status && text.pieces.count > 0) status = import(&text, builder, err);
+    shoal_vector_free(&text.vertices);
+    shoal_vector_free(&text.faces);
     shoal_vector_free(&text.materials);
+    shoal_vector_free(&text.pieces);
     return status;
 }

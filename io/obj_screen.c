@@ -4,12 +4,12 @@
 #include "io/text_file.h"
 #include "io/words.h"
 
-#include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { POINT, UV, NORMAL, KINDS };
+enum { FACES_A_PIECE = 1 << 16, LONGEST_CORNER = 64 };
 
 static const char *const kind_names[KINDS] = {"v", "vt", "vn"};
 
@@ -22,7 +22,10 @@ typedef struct {
         int64_t count, highest;
         uint64_t line_of_highest;
     } kinds[KINDS];
+    uint64_t faces;
+    shoal_path material;
     bool lacks_library, shifts_textures;
+    char line[LONGEST_CORNER * (SHOAL_MOST_CORNERS + 1)];
 } screening;
 
 static void put(shoal_vector *text, const char *words)
@@ -39,91 +42,118 @@ static void put_line(shoal_vector *text, const char *keyword, const char *rest)
     put(text, "\n");
 }
 
+/* Returns the end. With printf, this would be a third of the time that a file takes. */
+static char *put_whole(char *to, char before, uint64_t number)
+{
+    *to++ = before;
+    for (uint64_t rest = number; rest >= 10; rest /= 10) to++;
+    for (char *digit = to; (*digit = (char)('0' + number % 10)) && (number /= 10);) digit--;
+    return to + 1;
+}
+
+static void put_built(screening *s, shoal_vector *text, char keyword, char *end)
+{
+    s->line[0] = keyword;
+    *end++ = '\n';
+    shoal_vector_append(text, s->line, (size_t)(end - s->line), 1);
+}
+
 static shoal_status screen_point(screening *s, char *rest, shoal_error *err)
 {
-    const int64_t index = s->kinds[POINT].count++;
+    const uint64_t index = (uint64_t)s->kinds[POINT].count++;
     shoal_vec3 point;
     double more[4];
-    char line[64];
     const shoal_status status = shoal_words_numbers(&rest, point.at, 3, err);
     if (status) return status;
     const bool has_colour = shoal_words_leading_numbers(&rest, more, 3) == 3;
     const double full = has_colour && fmax(more[0], fmax(more[1], more[2])) >= 2 ? 255 : 1;
-    snprintf(line, sizeof line, "v %d %d %d\n", (int)(index / SHOAL_OBJ_INDEX_BASE),
-             (int)(index % SHOAL_OBJ_INDEX_BASE),
-             has_colour ? (int)shoal_colour_pack(more[0] / full, more[1] / full, more[2] / full) : -1);
-    put(&s->text->geometry, line);
+    char *end = put_whole(put_whole(s->line + 1, ' ', index / SHOAL_OBJ_INDEX_BASE), ' ',
+                          index % SHOAL_OBJ_INDEX_BASE);
+    put_built(
+        s, &s->text->vertices, 'v',
+        put_whole(end, ' ',
+                  has_colour ? 1 + shoal_colour_pack(more[0] / full, more[1] / full, more[2] / full) : 0));
     return shoal_mesh_add_point(s->builder->mesh, point, err);
 }
 
 /* Exporters write nan for the normal of a face without area. Such a vector counts, and is zero. */
 static shoal_status screen_vector(screening *s, int kind, char *rest, shoal_error *err)
 {
-    const size_t count = shoal_words_count(rest);
+
     const bool is_plain = !rest[strspn(rest, "0123456789+-.eE \t")];
     s->kinds[kind].count++;
     if (!s->builder->request->wants_looks) return SHOAL_OK;
     if (!is_plain && !strcasestr(rest, "nan") && !strcasestr(rest, "in")) {
         double values[3];
-        return shoal_words_numbers(&rest, values, shoal_min(count, 3), err)
+        return shoal_words_numbers(&rest, values, shoal_min(shoal_words_count(rest), 3), err)
                    ? SHOAL_EINPUT
                    : SHOAL_FAIL(err, SHOAL_EINPUT, "a %s is two or three decimal numbers", kind_names[kind]);
     }
-    put(&s->text->geometry, kind == UV ? "vt" : "vn");
+    put(&s->text->vertices, kind == UV ? "vt" : "vn");
     for (int i = 0; i < (kind == UV ? 2 : 3); i++) {
         const char *word = shoal_words_next(&rest);
         const bool is_negative = *word == '-';
-        put(&s->text->geometry, is_negative ? " -0" : " 0"); /* assimp wants a digit before a point */
-        if (is_plain) put(&s->text->geometry, word + (is_negative || *word == '+'));
+        put(&s->text->vertices, is_negative ? " -0" : " 0"); /* assimp wants a digit before a point */
+        if (is_plain) put(&s->text->vertices, word + (is_negative || *word == '+'));
     }
-    put(&s->text->geometry, "\n");
+    put(&s->text->vertices, "\n");
     return SHOAL_OK;
 }
 
-static shoal_status check_corner(screening *s, char *word, shoal_error *err)
+static bool is_gap(char c)
 {
-    char *next = word;
-    for (int kind = 0; kind < KINDS && *next; kind++, next += *next == '/') {
+    return c == ' ' || c == '\t' || c == '\0';
+}
+
+/* Moves *text past one corner, and *end past its copy, whose indices all count from the start. */
+static shoal_status screen_corner(screening *s, char **text, char **end, shoal_error *err)
+{
+    char *word = *text, *next = word;
+    for (int kind = 0; kind < KINDS && !is_gap(*next); kind++, next += *next == '/') {
         if (kind > POINT && *next == '/') continue;
         const char *start = next;
         int64_t index = 0;
         for (next += *next == '-' || *next == '+'; *next >= '0' && *next <= '9' && index < INT64_MAX / 100;
              next++)
             index = 10 * index + *next - '0';
-        if (next == start || (*next && *next != '/')) break;
+        if (next == start || (!is_gap(*next) && *next != '/')) break;
         if (*start == '-') index = -index;
         if (index == 0 || index < -s->kinds[kind].count)
             return SHOAL_FAIL(err, SHOAL_EINPUT,
                               "the index %" PRId64 " is out of range: %" PRId64
                               " %s lines come before it, counted from 1",
                               index, s->kinds[kind].count, kind_names[kind]);
+        if (index < 0) index += s->kinds[kind].count + 1;
+        if (kind == POINT || s->builder->request->wants_looks) {
+            if (kind == NORMAL && start[-2] == '/') *(*end)++ = '/';
+            *end = put_whole(*end, kind == POINT ? ' ' : '/', (uint64_t)index);
+        }
         if (index <= s->kinds[kind].highest) continue;
         s->kinds[kind].highest = index;
         s->kinds[kind].line_of_highest = s->line_number;
     }
-    return *next
-               ? SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' is not a corner, such as 7, 7/2, 7//3 or 7/2/3", word)
-               : SHOAL_OK;
+    *text = next;
+    if (is_gap(*next)) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' is not a corner, such as 7, 7/2, 7//3 or 7/2/3",
+                      shoal_words_next(&word));
 }
 
 static shoal_status screen_face(screening *s, char *rest, shoal_error *err)
 {
-    shoal_vector *geometry = &s->text->geometry;
-    const size_t start = geometry->count;
-    size_t corners = 0;
-    shoal_status status = SHOAL_OK;
-    put(geometry, "f");
-    for (char *word; !status && *(word = shoal_words_next(&rest));) {
-        if (!(status = shoal_face_check_count((double)++corners, err))) status = check_corner(s, word, err);
-        size_t length = s->builder->request->wants_looks ? strlen(word) : strcspn(word, "/");
-        while (length > 0 && word[length - 1] == '/') length--;
-        put(geometry, " ");
-        shoal_vector_append(geometry, word, length, 1);
+    shoal_obj_text *text = s->text;
+    char *end = s->line + 1;
+    if (!*rest) return SHOAL_OK;
+    for (size_t corners = 1; *rest; corners++) {
+        shoal_status status = shoal_face_check_count((double)corners, err);
+        if (status || (status = screen_corner(s, &rest, &end, err))) return status;
+        while (*rest && is_gap(*rest)) rest++;
     }
-    put(geometry, "\n");
-    if (corners == 0) geometry->count = start;
-    s->text->faces += corners > 0;
-    return status;
+    if (s->faces++ % FACES_A_PIECE == 0) {
+        SHOAL_VECTOR_PUSH(&text->pieces, &text->faces.count);
+        put_line(&text->faces, "usemtl", s->material.text);
+    }
+    put_built(s, &text->faces, 'f', end);
+    return SHOAL_OK;
 }
 
 static shoal_status screen_material(void *context, char *line, shoal_error *err)
@@ -176,18 +206,20 @@ static shoal_status screen_line(screening *s, char *line, shoal_error *err)
 {
     line += strspn(line, " \t");
     const char *keyword = shoal_words_next(&line);
-    size_t length = 0;
-    while (line[length] && (line[length] != '#' || (length > 0 && !isblank((unsigned char)line[length - 1]))))
-        length++;
-    while (length > 0 && isblank((unsigned char)line[length - 1])) length--;
+    const char *end = strchrnul(line, '#');
+    while (*end && end > line && !is_gap(end[-1])) end = strchrnul(end + 1, '#'); /* a name may hold one */
+    size_t length = (size_t)(end - line);
+    while (length > 0 && is_gap(line[length - 1])) length--;
     line[length] = '\0';
     if (strcasecmp(keyword, "f") == 0) return screen_face(s, line, err);
     if (strcasecmp(keyword, "v") == 0) return screen_point(s, line, err);
     if (strcasecmp(keyword, "vt") == 0) return screen_vector(s, UV, line, err);
     if (strcasecmp(keyword, "vn") == 0) return screen_vector(s, NORMAL, line, err);
     if (strcasecmp(keyword, "mtllib") == 0) return screen_libraries(s, line, err);
-    if (strcasecmp(keyword, "usemtl") == 0 && s->builder->request->wants_looks)
-        put_line(&s->text->geometry, "usemtl", *line ? line : "none");
+    if (strcasecmp(keyword, "usemtl") == 0 && s->builder->request->wants_looks) {
+        s->material = shoal_path_format("%.1000s", *line ? line : "none");
+        put_line(&s->text->faces, "usemtl", s->material.text);
+    }
     if (strcasecmp(keyword, "surf") == 0)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "free-form surfaces are not supported; export the model as polygons");
@@ -222,9 +254,9 @@ static shoal_status screen_lines(screening *s, shoal_text_file *file, shoal_erro
 
 shoal_status shoal_obj_screen(shoal_mesh_builder *builder, shoal_obj_text *text, shoal_error *err)
 {
-    screening s = {builder, text};
+    screening s = {builder, text, .material = {"none"}};
     shoal_text_file *file;
-    put(&text->geometry, "mtllib " SHOAL_OBJ_LIBRARY "\no mesh\n");
+    put(&text->vertices, "mtllib " SHOAL_OBJ_LIBRARY "\no mesh\n");
     put(&text->materials, "newmtl none\n");
     shoal_status status = shoal_text_open(builder->request->path, &file, err);
     if (!status) status = screen_lines(&s, file, err);
@@ -238,7 +270,8 @@ shoal_status shoal_obj_screen(shoal_mesh_builder *builder, shoal_obj_text *text,
                 err, SHOAL_EINPUT,
                 "line %" PRIu64 ": the index %" PRId64 " is out of range: there are %" PRId64 " %s lines",
                 s.kinds[kind].line_of_highest, s.kinds[kind].highest, s.kinds[kind].count, kind_names[kind]);
-    return !status && (text->geometry.out_of_memory || text->materials.out_of_memory)
+    return !status && (text->vertices.out_of_memory || text->faces.out_of_memory ||
+                       text->pieces.out_of_memory || text->materials.out_of_memory)
                ? SHOAL_NO_MEMORY(err, "its text")
                : status;
 }

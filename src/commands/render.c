@@ -83,15 +83,16 @@ static shoal_status check_options(const shoal_render_settings *given, bool is_me
     if (!has_views && (given->files.needs_photographs || given->files.images || given->files.masks))
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "an orbit has no photographs; --change, --images and --masks go with --views");
-    if (of_orbit && (has_views || (!orbits && given->mesh.cubes)))
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s goes with --orbit", of_orbit);
+    if (of_orbit && has_views) return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s goes with --orbit", of_orbit);
     return SHOAL_OK;
 }
 
 static shoal_status list_views(const shoal_render_settings *given, shoal_dataset *views, shoal_error *err)
 {
     if (given->files.path) return shoal_dataset_read(&given->files, views, err);
-    const size_t count = given->orbit != SHOAL_NOT_GIVEN ? given->orbit : !given->mesh.cubes;
+    /* Cube maps come alone, unless an option speaks of a picture. */
+    const bool wants_one = !given->mesh.cubes || given->depth || find_given(given, AT(mesh), AT(mesh.up));
+    const size_t count = given->orbit != SHOAL_NOT_GIVEN ? given->orbit : wants_one;
     shoal_status status = count > 0 ? shoal_dataset_make(count, views, err) : SHOAL_OK;
     for (size_t i = 0; !status && i < count; i++)
         status = shoal_view_set_stem(&views->views[i], shoal_numbered_stem("orbit", i, count).text, err);

@@ -274,3 +274,17 @@ def test_bad_files_are_refused_with_their_place(name: str, tmp_path: Path) -> No
     )
     assert f"{name}: " in message and cause in message
     assert not (tmp_path / "out").exists()
+
+
+def test_a_large_obj_keeps_its_materials_and_relative_indices_throughout(tmp_path: Path) -> None:
+    """Each of 400 by 400 squares fills a pixel. The material changes once, far from any round number of faces."""
+    put(tmp_path / "a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n")
+    lines = ["mtllib a.mtl", "vn 0 0 1", "usemtl red"]
+    for y, x in np.ndindex(400, 400):
+        lines += ["usemtl blue"] * ((y, x) == (251, 0))
+        lines += [
+            f"v {x} {y} 0\nv {x + 1} {y} 0\nv {x + 1} {y + 1} 0\nv {x} {y + 1} 0",
+            "f -4//1 -3//1 -2//1 -1//-1",
+        ]
+    picture, _ = look(put(tmp_path / "a.obj", "\n".join(lines)), "--size", "400x400", "--distance", 200)
+    assert (picture[:149] == [0, 0, 255]).all() and (picture[149:] == [255, 0, 0]).all()

@@ -8,7 +8,7 @@ from harness import ROOT, shoal
 
 def photograph_demo(folder: Path, views: int, width: int) -> None:
     """Makes a COLMAP project with its pictures in images. The focal length is 1.3 times the width."""
-    cameras = ["--orbit", views, "--up", "z", "--elevation", "15,27,37", "--distance", 3.1]
+    cameras = ["--orbit", views, "--up", "z", "--elevation", "25,37,50", "--distance", 3.4]
     lens = [
         "--size",
         f"{width}x{width * 3 // 4}",

@@ -120,24 +120,35 @@ shoal_status shoal_file_sync(const char *path, shoal_error *err)
     return status;
 }
 
+shoal_status shoal_file_rename(const char *temporary, const char *final, shoal_error *err)
+{
+    struct stat replaced;
+    if (stat(final, &replaced) == 0)
+        chmod(temporary, replaced.st_mode & ACCESSPERMS); /* private stays private */
+    return rename(temporary, final) == 0 ? SHOAL_OK : shoal_file_fail_to_write(final, err);
+}
+
+void shoal_folder_sync(const char *path)
+{
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    fsync(folder);
+    close(folder);
+}
+
 shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_error *err)
 {
-    struct stat written, replaced;
+    struct stat written;
     const int file = open(temporary, O_WRONLY | O_CLOEXEC);
     if (file < 0) return shoal_file_fail_to_write(final, err);
-    if (stat(final, &replaced) == 0) fchmod(file, replaced.st_mode & ACCESSPERMS); /* private stays private */
     /* Truncating to the same size gives back what was reserved and not used. */
     const bool is_durable =
         fstat(file, &written) == 0 && ftruncate(file, written.st_size) == 0 && fsync(file) == 0;
     const shoal_status status =
-        is_durable && rename(temporary, final) == 0 ? SHOAL_OK : shoal_file_fail_to_write(final, err);
+        is_durable ? shoal_file_rename(temporary, final, err) : shoal_file_fail_to_write(final, err);
     close(file);
-
     shoal_path copy = shoal_path_format("%s", final);
-    const int folder = open(dirname(copy.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return status;
-    fsync(folder);
-    close(folder);
+    shoal_folder_sync(dirname(copy.text));
     return status;
 }
 

@@ -31,10 +31,13 @@ bool shoal_file_read_at(int file, uint64_t offset, uint64_t size, void *to);
 bool shoal_file_write_at(int file, uint64_t offset, uint64_t size, const void *from);
 /* Says that a write to path failed with errno. */
 shoal_status shoal_file_fail_to_write(const char *path, shoal_error *err);
-/* Returns when the file would survive a power cut. */
-shoal_status shoal_file_sync(const char *path, shoal_error *err);
+
 /* Gives a whole file its final name, durably. */
 shoal_status shoal_file_publish(const char *temporary, const char *final, shoal_error *err);
+/* The same in three parts, of which each is cheaper when done for many files in a row. */
+shoal_status shoal_file_sync(const char *path, shoal_error *err);
+shoal_status shoal_file_rename(const char *temporary, const char *final, shoal_error *err);
+void shoal_folder_sync(const char *path);
 
 /* A stream that reaches its final name only if all of it was written. */
 typedef struct {

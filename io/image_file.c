@@ -3,6 +3,8 @@
 #include "io/picture_pieces.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
 
 bool shoal_image_file_is_named(const char *name)
 {
@@ -89,7 +91,9 @@ shoal_status shoal_image_file_open(const char *name, shoal_image_file *file, sho
 
 shoal_status shoal_image_file_read(shoal_image_file *file, shoal_range rows, void *to, shoal_error *err)
 {
-    if (rows.count == 0) return SHOAL_OK;
+    const size_t row_bytes = shoal_picture_row_bytes(&file->shape);
+    if (file->decoded) memcpy(to, file->decoded + rows.first * row_bytes, rows.count * row_bytes);
+    if (file->decoded || rows.count == 0) return SHOAL_OK;
     if (!file->array) {
         const shoal_status status = shoal_picture_read_rows(&file->picture, rows, to, err);
         if (status) shoal_error_prefix(err, "%s", file->name);
@@ -108,4 +112,6 @@ void shoal_image_file_close(shoal_image_file *file)
 {
     shoal_picture_close(&file->picture);
     shoal_array_file_close(&file->array);
+    free(file->decoded);
+    file->decoded = NULL;
 }

@@ -15,6 +15,7 @@ typedef struct {
     bool is_compressed, is_thread_safe;
     shoal_picture_reader picture;
     shoal_array_file *array;
+    char *decoded; /* all its samples, if someone has read them ahead; the file frees them */
 } shoal_image_file;
 
 /* Whether a file in a folder counts as an image, by its extension. */

@@ -1,5 +1,7 @@
 #include "io/picture_formats.h"
 
+#include "io/picture_png_inflater.h"
+
 #include <endian.h>
 #include <png.h>
 #include <stdlib.h>
@@ -9,6 +11,7 @@ typedef struct {
     png_structp png;
     png_infop info;
     int passes;
+    shoal_png_inflater *inflater;
     char *whole; /* an interlaced picture has no finished row until its last pass */
 } decoder;
 
@@ -34,8 +37,6 @@ static shoal_status open_png(shoal_picture_reader *reader, shoal_error *err)
     if (setjmp(png_jmpbuf(png))) return SHOAL_EINPUT;
     png_init_io(png, reader->stream);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_option(png, PNG_IGNORE_ADLER32,
-                   PNG_OPTION_ON); /* the chunks' own checksums cover the same data */
     png_read_info(png, info);
     shoal_picture *shape = &reader->shape;
     *shape = (shoal_picture){(int)png_get_image_width(png, info), (int)png_get_image_height(png, info)};
@@ -66,16 +67,34 @@ static shoal_status decode(decoder *own, uint64_t rows, size_t row_bytes, char *
     return SHOAL_OK;
 }
 
+static void read_inflated(png_structp png, png_bytep to, size_t size)
+{
+    if (shoal_png_inflater_read(png_get_io_ptr(png), to, size, png_get_error_ptr(png))) png_longjmp(png, 1);
+}
+
+/* Smaller pictures are decoded several at a time, or too quickly to gain from a second thread. */
+static shoal_status share_work(const shoal_picture_reader *reader, shoal_error *err)
+{
+    enum { LEAST_BYTES = 1 << 23 };
+    decoder *own = reader->state;
+    if (own->inflater || shoal_picture_bytes(&reader->shape) < LEAST_BYTES) return SHOAL_OK;
+    const shoal_status status = shoal_png_inflater_start(reader->stream, &own->inflater, err);
+    png_set_read_fn(own->png, own->inflater, read_inflated);
+    png_set_crc_action(own->png, PNG_CRC_QUIET_USE, PNG_CRC_QUIET_USE);
+    return status;
+}
+
 static shoal_status read_png(shoal_picture_reader *reader, shoal_range rows, char *to, shoal_error *err)
 {
     decoder *own = reader->state;
+    shoal_status status = share_work(reader, err);
+    if (status) return status;
     const size_t row_bytes = shoal_picture_row_bytes(&reader->shape);
     if (reader->is_sequential) return decode(own, rows.count, row_bytes, to, err);
     if (!own->whole) {
         if (!(own->whole = malloc(shoal_picture_bytes(&reader->shape))))
             return SHOAL_NO_MEMORY(err, "a picture");
-        const shoal_status status = decode(own, (uint64_t)reader->shape.height, row_bytes, own->whole, err);
-        if (status) return status;
+        if ((status = decode(own, (uint64_t)reader->shape.height, row_bytes, own->whole, err))) return status;
     }
     memcpy(to, own->whole + rows.first * row_bytes, rows.count * row_bytes);
     return SHOAL_OK;
@@ -85,6 +104,7 @@ static void close_png(void *state)
 {
     decoder *own = state;
     png_destroy_read_struct(&own->png, &own->info, NULL);
+    shoal_png_inflater_free(own->inflater);
     free(own->whole);
 }
 

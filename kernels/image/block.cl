@@ -9,11 +9,9 @@
 #if GROUP == 1
 #define SHARED private
 #define MEET()
-#define UNROLLED_ON_GPU _Pragma("nounroll")
 #else
 #define SHARED local
 #define MEET() barrier(CLK_LOCAL_MEM_FENCE)
-#define UNROLLED_ON_GPU UNROLLED
 #endif
 
 /* The padding lets lanes whose results are dropped read on, and spreads a column over a CPU's cache sets. */
@@ -48,54 +46,71 @@ INLINE int fold_sample(int sample, int width)
     return folded < 0 ? -1 : sample + (folded - pixel) * CHANNELS;
 }
 
-INLINE floats load_folded(global const IN *row, int first, int width)
-{
-    if (LANES > 1 && first >= 0 && first + LANES <= width * CHANNELS)
-        return CONVERT(float, LOAD(row + first));
-    float each[LANES];
-    for (int lane = 0; lane < LANES; lane++) {
-        const int sample = fold_sample(first + lane, width);
-        const float value = (float)row[max(sample, 0)];
-        each[lane] = sample < 0 ? 0 : value;
-    }
-    return LOAD(each);
-}
-
 /* A row that the window lacks serves only results that are dropped, so any will do. */
-INLINE global const IN *find_row(global const IN *samples, shoal_window window, int y)
+INLINE int find_row(shoal_window window, int y)
 {
-    return samples + (size_t)(clamp(y - window.first_row, 0, window.rows - 1) * window.width * CHANNELS);
+    return clamp(y - window.first_row, 0, window.rows - 1) * window.width * CHANNELS;
 }
 
-INLINE void copy_block(global const IN *samples, shoal_window window, int left, int top, int rows,
+/* Only so many samples of each row are needed. */
+#if LANES == 1
+INLINE void copy_block(global const IN *samples, shoal_window window, int left, int top, int rows, int needed,
                        SHARED float *block)
 {
-    if (LANES == 1 && top >= window.first_row && top + rows <= window.first_row + window.rows) {
-        global const IN *first = find_row(samples, window, top);
-        UNROLLED_ON_GPU
-        for (int row = 0; row < rows; row++) /* with no branch, all the loads are in flight at once */
-            STORE(load_folded(first + (size_t)row * (uint)(window.width * CHANNELS), left + place_of(0),
-                              window.width),
-                  block + row * PITCH + place_of(0));
+    const int sample = fold_sample(left + place_of(0), window.width);
+    const bool is_zero = BORDER == SHOAL_BORDER_ZERO ? sample < 0 : false;
+    samples += max(sample, 0);
+    block += place_of(0);
+    if (top < window.first_row || top + rows > window.height) {
+        _Pragma("unroll 8") for (int row = 0; row < rows; row++)
+        {
+            const int y = fold(top + row, window.height);
+            const float value = (float)samples[find_row(window, y)];
+            block[row * PITCH] = is_zero || y < 0 ? 0 : value;
+        }
         return;
     }
-    const bool is_inside = LANES > 1 && left >= 0 && left + SPAN <= window.width * CHANNELS;
-    UNROLLED_ON_GPU
-    for (int row = 0; row < rows; row++) {
+    /* With no branch between them, all the loads are in flight at once. */
+    const uint pitch = window.width * CHANNELS, last = (window.rows - 1) * pitch;
+    uint start = find_row(window, top);
+    UNROLLED
+    for (int row = 0; row < rows; row++, start = min(start + pitch, last)) {
+        const float value = (float)samples[start];
+        block[row * PITCH] = is_zero ? 0 : value;
+    }
+}
+#else
+static void copy_across_border(global const IN *row, int first, int width, float *to)
+{
+    for (int lane = 0; lane < LANES; lane++) {
+        const int sample = fold_sample(first + lane, width);
+        to[lane] = sample < 0 ? 0 : (float)row[sample];
+    }
+}
+
+INLINE void copy_block(global const IN *samples, shoal_window window, int left, int top, int rows, int needed,
+                       SHARED float *block)
+{
+    const int end = window.width * CHANNELS;
+    for (int row = 0; row < rows; row++, block += PITCH) {
         const int y = fold(top + row, window.height);
-        global const IN *from = find_row(samples, window, y);
-        SHARED float *to = block + row * PITCH;
-        if (is_inside && y >= 0) {
-            for (int step = 0; step < STEPS; step++)
-                STORE(CONVERT(float, LOAD(from + left + place_of(step))), to + place_of(step));
+        global const IN *from = samples + find_row(window, y);
+        if (y >= 0 && left >= 0 && left + SPAN <= end) {
+            UNROLLED
+            for (int x = 0; x < SPAN; x += LANES) STORE(CONVERT(float, LOAD(from + left + x)), block + x);
             continue;
         }
-        _Pragma("nounroll") for (int step = 0; step < STEPS; step++)
+        _Pragma("nounroll") for (int x = 0; x < SPAN; x += LANES)
         {
-            const floats values = load_folded(from, left + place_of(step), window.width);
-            STORE(y < 0 ? (floats)0 : values, to + place_of(step));
+            if (y < 0 || x >= needed)
+                STORE((floats)0, block + x);
+            else if (left + x >= 0 && left + x + LANES <= end)
+                STORE(CONVERT(float, LOAD(from + left + x)), block + x);
+            else
+                copy_across_border(from, left + x, window.width, block + x);
         }
     }
 }
+#endif
 
 #endif

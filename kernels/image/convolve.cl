@@ -94,7 +94,7 @@ kernel void convolve(global const IN *restrict in, shoal_window from, global OUT
             const bool is_last = part.y + PART_TALL >= TALL && part.x + PART_WIDTH >= WIDTH;
             if (!IS_ONE_PART) MEET();
             copy_block(in, from, start.x + (part.x - reach.x) * CHANNELS, start.y + part.y - reach.y,
-                       DEPTH + PART_HEIGHT - 1, block);
+                       DEPTH + PART_HEIGHT - 1, samples - start.x + (PART_WIDTH - 1) * CHANNELS, block);
             if (SEPARABLE) convolve_columns(block, weights);
             MEET();
             for (int band = 0; band < BANDS; band++)

@@ -29,20 +29,21 @@ INLINE floats score(SHARED const float *centre, shoal_corner_rule rule)
     if (!ANY((((ring[0] > high) | (ring[8] > high)) & ((ring[4] > high) | (ring[12] > high))) |
              (((ring[0] < low) | (ring[8] < low)) & ((ring[4] < low) | (ring[12] < low)))))
         return 0;
-    ints brighter = 0, darker = 0;
+    floats brighter = 0, darker = 0; /* bits, which a GPU adds up faster as floats */
     UNROLLED
     for (int i = 0; i < RING; i++) {
         ring[i] = LOAD(centre + across[(i + 4) % RING] * PITCH + across[i]);
-        brighter = ring[i] > high ? brighter | 1 << i : brighter;
-        darker = ring[i] < low ? darker | 1 << i : darker;
+        brighter = fma(ring[i] > high ? (floats)1 : 0, (floats)(1 << i), brighter);
+        darker = fma(ring[i] < low ? (floats)1 : 0, (floats)(1 << i), darker);
     }
-    const ints is_corner = has_arc(brighter, rule.arc) | has_arc(darker, rule.arc);
+    const ints is_corner =
+        has_arc(CONVERT(int, brighter), rule.arc) | has_arc(CONVERT(int, darker), rule.arc);
     if (!ANY(is_corner)) return 0;
     floats above = 0, below = 0;
     UNROLLED
     for (int i = 0; i < RING; i++) {
-        above = ring[i] > high ? above + (ring[i] - high) : above;
-        below = ring[i] < low ? below + (low - ring[i]) : below;
+        above += positive_part(ring[i] - high);
+        below += positive_part(low - ring[i]);
     }
     return is_corner ? (above > below ? above : below) : 0;
 }
@@ -63,7 +64,7 @@ kernel void mark(global const IN *in, shoal_window from, shoal_window wanted, sh
     const int2 start = find_block(from.width, wanted.first_row);
     const int rows = min(DEPTH, wanted.first_row + wanted.rows - start.y);
     copy_block(in, from, start.x - SHOAL_CORNER_REACH, start.y - SHOAL_CORNER_REACH,
-               DEPTH + 2 * SHOAL_CORNER_REACH, block);
+               DEPTH + 2 * SHOAL_CORNER_REACH, from.width - start.x + SHOAL_CORNER_REACH, block);
     MEET();
     for (int row = 0; row < rows + 2; row++)
         for (int step = 0; step < STEPS; step++) {

@@ -42,10 +42,15 @@ INLINE ints lane_numbers(void)
     return LOAD(each);
 }
 
-/* NaN gives the lower limit. */
+/* In both, NaN gives 0. Each kind of device has one instruction for its own spelling. */
+INLINE floats positive_part(floats values)
+{
+    return LANES == 1 ? fmax(values, 0.0F) : values > 0 ? values : 0;
+}
+
 INLINE floats confine(floats values, float most)
 {
-    const floats positive = values > 0 ? values : 0;
+    const floats positive = positive_part(values);
     return positive < most ? positive : most;
 }
 

@@ -34,6 +34,8 @@ static shoal_status begin_image(shoal_image_work *work, size_t image, shoal_erro
     shoal_status status = p ? shoal_roster_open(work->roster, image, &p->file, &p->plan, err)
                             : SHOAL_NO_MEMORY(err, "a pipeline");
     if ((status = shoal_team_agree(shoal_device_team(work->device), status, err))) return status;
+    shoal_lookahead_step(&work->ahead, work->roster, image,
+                         (size_t)(work->team->size / shoal_device_team(work->device)->size), &p->file);
     p->draft_path = find_staged(work, image, SHOAL_MAIN_FILE,
                                 p->plan.target == SHOAL_TO_PICTURE ? SHOAL_TO_PICTURE : SHOAL_TO_ARRAY);
     p->corners_path = shoal_partial_growing(work->folder.text, image, ".corners");
@@ -50,7 +52,6 @@ static shoal_status write_result(void *context, shoal_store *store, shoal_error 
     return shoal_store_put_array(store, "/image", work->record.command, &pixels, err);
 }
 
-/* Whoever wrote a file must sync it, since rank 0 may be on another host. */
 static shoal_status finish_image(shoal_image_work *work, size_t image, shoal_error *err)
 {
     shoal_pipeline *p = work->pipeline;
@@ -64,14 +65,11 @@ static shoal_status finish_image(shoal_image_work *work, size_t image, shoal_err
             shoal_partial_write(p->team, work->folder.text, &record, (shoal_contents){write_result, work},
                                 find_staged(work, image, SHOAL_MAIN_FILE, outputs.target).text, err);
     }
-    for (size_t file = 0; !status && file < SHOAL_IMAGE_FILES; file++) {
-        if (!*outputs.names[file].text) continue;
-        const shoal_path staged = find_staged(work, image, file, outputs.target);
-        if (file < SHOAL_IMAGE_TABLES) status = shoal_image_report_csv(p, file, staged.text, err);
-        if (!status && work->roster->is_folder)
-            status = shoal_team_agree(p->team,
-                                      p->team->rank == 0 ? shoal_file_sync(staged.text, err) : SHOAL_OK, err);
-    }
+    for (size_t table = 0; !status && table < SHOAL_IMAGE_TABLES; table++)
+        if (*outputs.names[table].text)
+            status =
+                shoal_image_report_csv(p, table, find_staged(work, image, table, outputs.target).text, err);
+    if (p->team->rank == 0) SHOAL_VECTOR_PUSH(&work->unsynced, &image);
     work->corners_found += p->corners.count;
     work->corners_kept += p->corners.kept;
     return status;
@@ -140,13 +138,30 @@ static shoal_status advance(void *context, uint64_t steps, shoal_error *err)
     return status;
 }
 
+/* Many syncs in a row cost little more than one. Each rank does its own, since rank 0 may be on another host.
+ */
+static shoal_status sync_finished(shoal_image_work *work, shoal_error *err)
+{
+    shoal_status status = work->unsynced.out_of_memory ? SHOAL_NO_MEMORY(err, "a list of images") : SHOAL_OK;
+    shoal_image_outputs outputs;
+    for (const size_t *images = work->unsynced.items; !status && work->unsynced.count > 0;) {
+        const size_t image = images[--work->unsynced.count];
+        shoal_roster_name_outputs(work->roster, image, &outputs);
+        for (size_t file = 0; !status && file < SHOAL_IMAGE_FILES; file++)
+            if (*outputs.names[file].text)
+                status = shoal_file_sync(find_staged(work, image, file, outputs.target).text, err);
+    }
+    return shoal_team_agree(work->team, status, err);
+}
+
 static shoal_status save(void *context, shoal_store *store, shoal_error *err)
 {
     shoal_image_work *work = context;
     shoal_store_put_count(store, "corners_found", shoal_team_sum(work->team, work->corners_found));
     shoal_store_put_count(store, "corners_kept", shoal_team_sum(work->team, work->corners_kept));
-    if (!work->pipeline) return SHOAL_OK;
-    const shoal_status status = shoal_pipeline_save(work->pipeline, store, err);
+    shoal_status status = sync_finished(work, err);
+    if (status || !work->pipeline) return status;
+    status = shoal_pipeline_save(work->pipeline, store, err);
     return status ? status : shoal_image_report_store(work->pipeline, store, err);
 }
 
@@ -181,7 +196,7 @@ static shoal_status publish_image(const shoal_image_work *work, size_t image, sh
         const bool was_published =
             !shoal_file_exists(staged.text) && shoal_file_exists(name); /* before a kill */
         if (*name && !was_published && !*shoal_array_name_parse(name).dataset.text)
-            status = shoal_file_publish(staged.text, shoal_path_follow(name).text, err);
+            status = shoal_file_rename(staged.text, shoal_path_follow(name).text, err);
     }
     return status;
 }
@@ -190,15 +205,19 @@ static shoal_status publish(void *context, shoal_error *err)
 {
     shoal_image_work *work = context;
     const shoal_roster *roster = work->roster;
-    shoal_status status = SHOAL_OK;
+    shoal_status status = sync_finished(work, err);
     work->record.step = work->record.steps;
-    if (!roster->is_folder && *shoal_array_name_parse(roster->places.output).dataset.text)
+    if (!status && !roster->is_folder && *shoal_array_name_parse(roster->places.output).dataset.text)
         status = shoal_array_file_publish(work->team, work->pipeline->draft.array, roster->places.output,
                                           &work->record, err);
     if (!status && work->team->rank == 0 && roster->is_folder)
         status = shoal_folder_make(roster->output.text, err);
     for (size_t image = 0; !status && work->team->rank == 0 && image < roster->inputs.count; image++)
         status = publish_image(work, image, err);
+    if (work->team->rank == 0)
+        shoal_folder_sync(roster->is_folder
+                              ? roster->output.text
+                              : shoal_path_parent(shoal_path_follow(roster->output.text).text).text);
     return shoal_team_agree(work->team, status, err);
 }
 
@@ -260,5 +279,7 @@ shoal_status shoal_image_work_open(shoal_device *device, const shoal_roster *ros
 void shoal_image_work_close(shoal_image_work *work)
 {
     drop_pipeline(work);
+    shoal_lookahead_free(&work->ahead);
+    shoal_vector_free(&work->unsynced);
     free(work->settings);
 }

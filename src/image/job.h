@@ -3,6 +3,7 @@
 #ifndef SHOAL_IMAGE_JOB_H
 #define SHOAL_IMAGE_JOB_H
 
+#include "image/lookahead.h"
 #include "image/report.h"
 #include "image/roster.h"
 #include "run/job.h"
@@ -18,7 +19,9 @@ typedef struct {
     size_t image;             /* the first that is not finished */
     uint64_t steps_before;    /* of those that are */
     shoal_pipeline *pipeline; /* of that image, once it is begun; in the end that of a lone image */
-    /* This rank's, until they are joined. */
+    shoal_lookahead ahead;
+    shoal_vector unsynced; /* the images, as size_t, whose files this rank finished and has yet to sync */
+                           /* This rank's, until they are joined. */
     uint64_t corners_found, corners_kept;
     double compute_seconds;
 } shoal_image_work;

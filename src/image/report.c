@@ -92,7 +92,7 @@ static void describe_bin(walk *w, uint64_t row, shoal_cell *cells)
 {
     const shoal_census *census = &w->census;
 
-    const uint64_t channel = row / shoal_max(1, census->bins), bin = row - channel * census->bins;
+    const uint64_t channel = row / census->bins, bin = row % census->bins;
     const double width = (census->high - census->low) / (double)census->bins;
     w->cumulative = (bin ? w->cumulative : 0) + census->counts[row];
     cells[SHOAL_BIN_CHANNEL].integer = (int64_t)channel;
@@ -113,7 +113,7 @@ static shoal_status fill_chunk(walk *w, shoal_error *err)
         status = shoal_corner_list_next(&w->pipeline->corners, w->corners, &chunk->rows, err);
     for (uint64_t i = 0; i < chunk->rows; i++, w->next++) {
         shoal_cell cells[SHOAL_MOST_IMAGE_COLUMNS] = {0};
-        if (w->table == SHOAL_HISTOGRAM_TABLE) {
+        if (w->census.bins > 0) {
             describe_bin(w, w->next, cells);
         } else if (w->table == SHOAL_MEAN_TABLE) {
             cells[0].integer = (int64_t)w->next;

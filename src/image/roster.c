@@ -136,6 +136,7 @@ static shoal_status inspect(shoal_roster *roster, size_t image, shoal_image_plan
         entry->pixels = (uint64_t)file.shape.width * (uint64_t)file.shape.height;
         entry->fingerprint = fingerprint(file.name);
         entry->may_clip = plan->may_clip;
+        entry->decoded_bytes = file.is_compressed && !file.array ? shoal_picture_bytes(&file.shape) : 0;
     }
     shoal_image_file_close(&file);
     return status ? status : check_outputs(roster, image, err);

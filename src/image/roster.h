@@ -16,6 +16,7 @@ typedef struct {
 /* Plain numbers, so that the ranks can share the inspecting. */
 typedef struct {
     uint64_t steps, pixels, fingerprint, extension, may_clip;
+    uint64_t decoded_bytes; /* of a compressed picture; else 0 */
 } shoal_roster_entry;
 
 typedef struct {

@@ -12,6 +12,7 @@ import shutil
 import subprocess
 import sys
 import time
+from itertools import product
 from pathlib import Path
 
 import cv2
@@ -27,7 +28,7 @@ CORNERS = (
 )
 CHAIN = f"cv2.equalizeHist({HALVE.format(BLUR.format('a'))})"
 COUNT = "np.savetxt(out, cv2.calcHist([a], [0], None, [256], [0, 256]))"
-VIPS_BLUR = "gaussblur IN OUT 2 --min-ampl 0.0003"  # 17 weights, as shoal has
+VIPS_BLUR = "gaussblur IN OUT 2 --min-ampl 0.001"  # 15 weights, its most; shoal has 17
 VIPS_CHAIN = [VIPS_BLUR.replace("OUT", "1.v"), "shrink 1.v 2.v 2 2", "hist_equal 2.v OUT"]
 VIPS_OPTIONS = {"png": "[compression=1]", "jpg": "[Q=95,subsample-mode=on]"}
 
@@ -53,6 +54,7 @@ CASES: list[tuple[str, str, str, str, list[str]]] = [
     ("grey.tif", "fast=20", "csv", CORNERS.format("a"), []),
     ("grey.tif", "gaussian=2 downsample=2 equalize", "tif", CHAIN, VIPS_CHAIN),
     ("grey.tif", "gaussian=2 downsample=2 equalize fast=20", "csv", CORNERS.format(CHAIN), []),
+    ("photos", "gaussian=2 downsample=2 --format jpg", "folder", HALVE.format(BLUR.format("a")), []),
 ]
 
 
@@ -72,6 +74,9 @@ def make_inputs(photographs: Path, side: int) -> None:
     tifffile.imwrite("tiled.tif", grey, tile=(256, 256), compression="zlib")
     cv2.imwrite("colour.png", colour)
     cv2.imwrite("colour.jpg", colour)
+    Path("photos").mkdir(exist_ok=True)
+    for y, x in product(range(0, side, 1024), repeat=2):
+        cv2.imwrite(f"photos/{y}-{x}.jpg", colour[y : y + 1024, x : x + 1024])
     for size in (5, 15):
         weights = np.random.default_rng(size).normal(size=(size, size)).astype(np.float32)
         np.save(f"{size}.npy", weights)
@@ -79,7 +84,7 @@ def make_inputs(photographs: Path, side: int) -> None:
 
 
 def time_commands(commands: list[list[str]], output: str) -> float:
-    Path(output).unlink(missing_ok=True)
+    subprocess.run(["rm", "-rf", output], check=True)
     start = time.perf_counter()
     for command in commands:
         subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
@@ -93,6 +98,11 @@ def time_case(case: tuple[str, str, str, str, list[str]], repeats: int) -> list[
     plain = ", [cv2.IMWRITE_TIFF_COMPRESSION, 1]" if extension == "tif" else ""
     action = expression if extension == "csv" else f"cv2.imwrite(out, {expression}{plain})"
     script = f"import cv2, numpy as np; out = '{output}'; a = cv2.imread('{source}', -1); {action}"
+    if extension == "folder":
+        script = (
+            f"import cv2, os; os.mkdir('{output}')\nfor name in os.listdir('{source}'): "
+            f"a = cv2.imread('{source}/' + name); cv2.imwrite('{output}/' + name, {expression})"
+        )
     contenders = [
         [[PROGRAM, "image", source, *steps.split(), "-o", output]],
         [[sys.executable, "-c", script]],
@@ -116,6 +126,8 @@ def main() -> None:
     photographs, root = args.photographs.resolve(), args.folder.resolve()
     if not shutil.which("vips"):
         sys.exit("install libvips-tools")
+    start = min(time_commands([[sys.executable, "-c", "import cv2"]], str(root / "none")) for _ in range(3))
+    print(f"Starting Python and importing cv2 takes {start:.2f} s.\n")
     print("| Side | Input | Steps | shoal | OpenCV | libvips | Ratio |\n|---|---|---|---|---|---|---|")
     for side in args.side or [512, 16384]:
         (root / str(side)).mkdir(parents=True, exist_ok=True)

@@ -69,6 +69,17 @@ def test_a_strip_too_large_to_hold_is_read_by_rows(tmp_path: Path) -> None:
     np.testing.assert_array_equal(np.load(tmp_path / "out.npy"), image)
 
 
+def test_a_large_png_is_inflated_on_a_second_thread(tmp_path: Path) -> None:
+    image, path = noise((2100, 1400, 3), "uint8") // 16, tmp_path / "in.png"
+    Image.fromarray(image).save(path, compress_level=1)
+    np.testing.assert_array_equal(copy(path, tmp_path / "again.png"), image)
+    np.testing.assert_array_equal(copy(tmp_path / "again.png", tmp_path / "out.npy"), image)
+    whole = path.read_bytes()
+    for damaged in (whole[:-5000], whole[:-5000] + bytes([whole[-5000] ^ 1]) + whole[-4999:]):
+        path.write_bytes(damaged)
+        assert "cannot decode this PNG" in refusal("image", path, "-o", tmp_path / "no.npy")
+
+
 def test_outputs_in_many_pieces(tmp_path: Path) -> None:
     deep, colour = noise((700, 501), "uint16"), noise((2000, 501, 3), "uint8")
     np.save(tmp_path / "deep.npy", deep)
@@ -113,6 +124,9 @@ def test_hdf5_in_and_out_with_plots(tmp_path: Path) -> None:
             other["preview/samples"][...].reshape(515, 45, 3), images.downsample(file["even"][...], 2)
         )
     assert shoal("info", result, "--json").summary["complete"]
+    for table in ("mean", "histogram", "corners"):
+        shoal("export", result, "--table", table, "-o", tmp_path / f"{table}.csv")
+        assert (tmp_path / f"{table}.csv").read_bytes() == (tmp_path / f"data.{table}.csv").read_bytes()
     for kind, options in (
         ("corners", []),
         ("histogram", ["--kind", "histogram"]),

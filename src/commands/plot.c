@@ -18,12 +18,17 @@ static const shoal_option options[] = {
     {0}};
 
 /* The default is the first that goes with the options given and whose column has rows. */
-static const shoal_plot_kind *const families[] = {shoal_track_plots, shoal_localize_plots, shoal_image_plots};
+static const shoal_plot_kind *const families[] = {shoal_track_plots, shoal_localize_plots, shoal_image_plots,
+                                                  shoal_array_plots};
 
 /* Gives SHOAL_NOT_GIVEN if the run lacks the column. */
 static shoal_status count_rows(const shoal_result *source, const shoal_field *field, uint64_t *rows,
                                shoal_error *err)
 {
+    if (!field) { /* an array may have any name */
+        *rows = strcmp(source->record->kind, "array") == 0 ? 1 : SHOAL_NOT_GIVEN;
+        return SHOAL_OK;
+    }
     shoal_segments history = shoal_segments_of(source->path, source->record);
     const bool is_history = field == shoal_moment_fields;
     shoal_status status = is_history ? shoal_segments_next(&history, err) : SHOAL_OK;

@@ -64,6 +64,7 @@ typedef struct {
 } shoal_plot_kind;
 
 /* Each ends with a kind that has no name. */
-extern const shoal_plot_kind shoal_track_plots[], shoal_localize_plots[], shoal_image_plots[];
+extern const shoal_plot_kind shoal_track_plots[], shoal_localize_plots[], shoal_image_plots[],
+    shoal_array_plots[];
 
 #endif

@@ -204,3 +204,12 @@ def test_fortran_order_changes_no_result(tmp_path: Path) -> None:
     shoal("array", "scan", tmp_path / "in1.npy", "--axis", 1, "-o", tmp_path / "out.h5", ranks=2)
     with h5py.File(tmp_path / "out.h5") as file:
         np.testing.assert_array_equal(file["data"][...], X.cumsum(1))
+
+
+def test_a_histogram_has_a_plot(tmp_path: Path) -> None:
+    np.save(tmp_path / "x.npy", X)
+    path, picture = tmp_path / "counts.h5", tmp_path / "counts.svg"
+    shoal("array", "mean", tmp_path / "x.npy", "-o", path)
+    assert "only a histogram" in refusal("plot", path, "-o", picture)
+    shoal("array", "histogram", tmp_path / "x.npy", "--bins", 13, "-o", f"{path}:/counts")
+    assert shoal("plot", path, "-o", picture, "--json").summary["shows"] == f"{X.size} values in 13 bins"

@@ -43,6 +43,12 @@ typedef struct {
     int margin; /* of the field, all round it; a further column and row stand for all that lies beyond */
 } shoal_grid_frame;
 
+/* The field lies in upright strips, so that a line of the cache holds a patch of it rather than part of a
+ * row. */
+#define SHOAL_STRIP_BITS 4
+#define SHOAL_FIELD_INDEX(column, row, last_row)                                                             \
+    ((column) + (((row) + ((column) >> SHOAL_STRIP_BITS) * (last_row)) << SHOAL_STRIP_BITS))
+
 typedef struct {
     long first, count; /* of the readings */
     float outlier;     /* the likelihood of a reading that fits nothing */

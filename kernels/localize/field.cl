@@ -30,6 +30,7 @@ kernel void price_cells(global const ushort *gaps, shoal_grid_frame grid, int re
         square = min(square, gap * gap + (other - row) * (other - row));
     }
     const float likelihood = (1 - outlier) * exp2(-cost_a_square * (float)square) + outlier;
-    field[i] = square < reach * reach ? convert_uchar_sat_rte(UCHAR_MAX * log2(likelihood) / log2(outlier))
-                                      : UCHAR_MAX;
+    field[SHOAL_FIELD_INDEX((long)column, row + grid.margin, grid.height + 2 * grid.margin)] =
+        square < reach * reach ? convert_uchar_sat_rte(UCHAR_MAX * log2(likelihood) / log2(outlier))
+                               : UCHAR_MAX;
 }

@@ -1,5 +1,5 @@
 /* Moves the particles and adds to their costs. With what it includes, this is the filter's one program. */
-/* Checked with: -DLANES=4 -DGROUP=256 -DIS_GPU=1 -DHAS_LASER=1 */
+/* Checked with: -DLANES=4 -DGROUP=128 -DIS_GPU=1 -DHAS_LASER=1 */
 #include "localize/resample.cl"
 #include "localize/scatter.cl"
 #include "localize/survey.cl"
@@ -33,7 +33,7 @@ INLINE void report_least(floats least, local uint *of_group, global uint *of_ran
     for (int lane = 1; lane < LANES; lane++) own = min(own, lanes.each[lane]);
     if (get_local_id(0) == 0) *of_group = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    atomic_min(of_group, own);
+    if (own < *of_group) atomic_min(of_group, own);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0) atomic_min(of_rank, *of_group);
 }

@@ -1,5 +1,5 @@
 /* Fills some of the slots of a systematic resampling with copies of this rank's particles. */
-/* Checked with: -DLANES=4 -DGROUP=256 -DIS_GPU=1 -DHAS_LASER=1 */
+/* Checked with: -DLANES=4 -DGROUP=128 -DIS_GPU=1 -DHAS_LASER=1 */
 #include "localize/comb.h"
 #include "localize/packs.cl"
 

@@ -1,5 +1,5 @@
 /* Fresh poses: the first population, and the scouts that look for a robot that is lost. */
-/* Checked with: -DLANES=4 -DGROUP=256 -DIS_GPU=1 -DHAS_LASER=1 */
+/* Checked with: -DLANES=4 -DGROUP=128 -DIS_GPU=1 -DHAS_LASER=1 */
 #include "localize/sensors.cl"
 
 /* A point on the circle round a beacon, and the heading that gives its bearing from there. */

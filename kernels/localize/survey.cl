@@ -1,5 +1,5 @@
 /* Sums over the population: its mass, its moments, and how many bins it occupies. */
-/* Checked with: -DLANES=4 -DGROUP=256 -DIS_GPU=1 -DHAS_LASER=1 */
+/* Checked with: -DLANES=4 -DGROUP=128 -DIS_GPU=1 -DHAS_LASER=1 */
 #include "localize/packs.cl"
 
 enum { PARTS = GROUP < 16 ? GROUP : 16 };
@@ -14,7 +14,7 @@ INLINE void add_moments(floats *sums, floats weights, poses at, const shoal_gate
             products[k] = offsets[i] * offsets[j];
             distance = FMA(gate->form[k], products[k], distance);
         }
-    sums[SHOAL_SUM_SQUARES] = FMA(weights, weights, sums[SHOAL_SUM_SQUARES]);
+
     weights = distance <= 1 ? weights : (floats)0;
     sums[SHOAL_SUM_WEIGHT] += weights;
     for (int i = 0; i < 3; i++)
@@ -34,12 +34,12 @@ INLINE ulong total_mass(uints masses)
 /* Writes each tile's sums into a column of rows, and its mass into masses too unless that is null. */
 kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys, global const floats *thetas,
                                global const floats *costs, shoal_portion portion, float unit_mass,
-                               shoal_gate gate, global long *rows, global ulong *masses,
+                               int takes_moments, shoal_gate gate, global long *rows, global ulong *masses,
                                global uint *least_cost)
 {
     local float cells[SHOAL_SUMS][GROUP + PARTS];
     local ulong mass_cells[GROUP];
-    const int item = get_local_id(0);
+    const int item = (int)get_local_id(0), taken = takes_moments ? SHOAL_SUMS : 1;
     const long tile = get_group_id(0), tiles = get_num_groups(0);
     floats sums[SHOAL_SUMS];
     ulong mass = 0;
@@ -48,31 +48,35 @@ kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys,
         const long pack = pack_of(tile, turn);
         const floats weights = weights_of(costs, portion, pack);
         mass += total_mass(masses_of(weights, unit_mass));
-        add_moments(sums, weights, (poses){xs[pack], ys[pack], thetas[pack]}, &gate);
+        sums[SHOAL_SUM_SQUARES] = FMA(weights, weights, sums[SHOAL_SUM_SQUARES]);
+        if (takes_moments) add_moments(sums, weights, (poses){xs[pack], ys[pack], thetas[pack]}, &gate);
     }
     mass_cells[item] = mass;
+#pragma unroll
     for (int i = 0; i < SHOAL_SUMS; i++) {
+        if (i >= taken) break;
         const float_lanes lanes = {sums[i]};
         float own = 0;
         for (int lane = 0; lane < LANES; lane++) own += lanes.each[lane];
         cells[i][item] = own;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
-    for (int job = item; job < (SHOAL_SUMS + 1) * PARTS; job += GROUP) {
-        const int i = job / PARTS, part = job % PARTS;
+    for (int job = item; job < taken * PARTS; job += GROUP) {
         float sum = 0;
+        for (int k = job % PARTS; k < GROUP; k += PARTS) sum += cells[job / PARTS][k];
+        cells[job / PARTS][job % PARTS] = sum;
+    }
+    /* The last work-items are idle meanwhile. */
+    const int mass_part = GROUP - 1 - item;
+    if (mass_part < PARTS) {
         mass = 0;
-        for (int k = part; i < SHOAL_SUMS && k < GROUP; k += PARTS) sum += cells[i][k];
-        for (int k = part; i == SHOAL_SUMS && k < GROUP; k += PARTS) mass += mass_cells[k];
-        if (i < SHOAL_SUMS)
-            cells[i][part] = sum;
-        else
-            mass_cells[part] = mass;
+        for (int k = mass_part; k < GROUP; k += PARTS) mass += mass_cells[k];
+        mass_cells[mass_part] = mass;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
     for (int i = item; i < SHOAL_SUMS; i += GROUP) {
         float sum = 0;
-        for (int part = 0; part < PARTS; part++) sum += cells[i][part];
+        for (int part = 0; i < taken && part < PARTS; part++) sum += cells[i][part];
         rows[tiles * 2 * i + tile] = convert_long_sat(sum);
         rows[tiles * (2 * i + 1) + tile] =
             convert_int_sat_rte((sum - trunc(sum)) * (1 << SHOAL_FRACTION_BITS));

@@ -10,7 +10,8 @@ typedef struct {
 
 static inline double shoal_wrap_angle(double angle)
 {
-    return fabs(angle) <= M_PI ? angle : remainder(angle, 2 * M_PI);
+    if (fabs(angle) <= M_PI) return angle;
+    return fabs(angle) < 3 * M_PI ? angle - copysign(2 * M_PI, angle) : remainder(angle, 2 * M_PI);
 }
 
 /* Where a step, given in the frame of the pose, leads from it. */

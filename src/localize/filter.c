@@ -36,7 +36,7 @@ typedef struct {
     const shoal_replay_step *plan;
     shoal_motion motion;
     shoal_view view;
-    shoal_gate expected;
+    const shoal_gate *expected; /* NULL if the last step's cloud was too wide to be taken whole */
     shoal_survey survey;
 } step;
 
@@ -66,12 +66,11 @@ shoal_status shoal_filter_create(shoal_device *device, const shoal_localize_mode
                                    &filter->population, err);
 }
 
-/* Of a belief, about a gate's centre. */
-static bool is_compact(const shoal_belief *belief, const shoal_gate *about)
+static bool is_compact(const shoal_belief *belief, shoal_pose about)
 {
     const double widest = 0.2, widest_heading = 0.25;
-    const double x = belief->mean.x - about->centre[0], y = belief->mean.y - about->centre[1],
-                 theta = shoal_wrap_angle(belief->mean.theta - about->centre[2]);
+    const double x = belief->mean.x - about.x, y = belief->mean.y - about.y,
+                 theta = shoal_wrap_angle(belief->mean.theta - about.theta);
     return belief->covariance[0][0] + belief->covariance[1][1] + x * x + y * y < widest * widest &&
            belief->covariance[2][2] + theta * theta < widest_heading * widest_heading;
 }
@@ -132,16 +131,16 @@ static shoal_status weigh(step *s, double tempering, shoal_error *err)
 static shoal_status estimate(step *s, shoal_error *err)
 {
     shoal_survey cluster = s->survey;
-    if (!is_compact(&s->survey.belief, &s->expected)) {
+    const float *centre = s->expected ? s->expected->centre : NULL;
+    if (!centre || !is_compact(&s->survey.belief, (shoal_pose){centre[0], centre[1], centre[2]})) {
         float sample[SHOAL_POSE_PARTS * SHOAL_CLUSTER_SAMPLE];
         shoal_status status =
             shoal_resample_few(s->population, SHOAL_CLUSTER_SAMPLE, luck_for(s, FOR_SAMPLE), sample, err);
-        if (!status)
-            status =
-                shoal_population_survey(s->population, shoal_clusters_find_heaviest(sample), &cluster, err);
         if (status) return status;
+        const shoal_gate gate = shoal_clusters_find_heaviest(sample);
+        if ((status = shoal_population_survey(s->population, &gate, &cluster, err))) return status;
     }
-    s->memory->estimate = cluster.gated_weight > 0 ? cluster.belief : s->survey.belief;
+    s->memory->estimate = cluster.belief;
     s->memory->cluster_weight = fmin(1, cluster.gated_weight / s->survey.weight);
     s->memory->effective_size = s->survey.effective_size;
     s->memory->particles = (double)s->population->total;
@@ -243,6 +242,9 @@ shoal_status shoal_filter_step(shoal_filter *filter, uint64_t number, shoal_erro
     if (tempering <= 0) return SHOAL_OK;
     const shoal_pose expected =
         shoal_pose_compose(memory->estimate.mean, shoal_motion_belief(&plan->motion).mean);
+    const shoal_gate whole = {{(float)expected.x, (float)expected.y, (float)expected.theta}};
+    const bool was_compact =
+        memory->cluster_weight > 0.99 && is_compact(&memory->estimate, memory->estimate.mean);
     step s = {filter,
               memory,
               &filter->population,
@@ -250,7 +252,7 @@ shoal_status shoal_filter_step(shoal_filter *filter, uint64_t number, shoal_erro
               plan,
               is_annealing ? shaking : plan->motion,
               filter->world->view,
-              {{(float)expected.x, (float)expected.y, (float)expected.theta}}};
+              was_compact ? &whole : NULL};
     shoal_status status = weigh(&s, tempering, err);
     if (!status) status = estimate(&s, err);
     if (!status) status = resample(&s, err);

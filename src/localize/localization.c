@@ -81,7 +81,7 @@ static shoal_status write_cloud(shoal_localization *l, shoal_store *store, shoal
     float poses[SHOAL_POSE_PARTS * MOST_CLOUD_POSES];
     shoal_vector cloud = {0};
     shoal_survey survey;
-    shoal_status status = shoal_population_survey(population, (shoal_gate){0}, &survey, err);
+    shoal_status status = shoal_population_survey(population, NULL, &survey, err);
     if (status || (status = shoal_resample_few(population, count, UINT64_MAX / 2, poses, err))) return status;
     for (uint64_t i = 0; i < count; i++) {
         const shoal_pose pose = {l->world.origin.x + poses[i], l->world.origin.y + poses[count + i],

@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { GPU_GROUP = 256, GPU_LANES = 4, MOST_LANES = 16, SKETCH_REGISTERS = 1 << SHOAL_SKETCH_BITS };
+enum { GPU_GROUP = 128, GPU_LANES = 4, MOST_LANES = 16, SKETCH_REGISTERS = 1 << SHOAL_SKETCH_BITS };
 
 static uint64_t own_tiles(const shoal_population *p)
 {
@@ -128,7 +128,7 @@ shoal_status shoal_population_soften(shoal_population *p, double share, shoal_er
 
 static shoal_belief belief_of_sums(const double *sums, const float *centre)
 {
-    const double weight = sums[SHOAL_SUM_WEIGHT], *second = sums + SHOAL_SUM_SECOND;
+    const double weight = fmax(sums[SHOAL_SUM_WEIGHT], 1e-30), *second = sums + SHOAL_SUM_SECOND;
     double mean[3];
     for (int i = 0; i < 3; i++) mean[i] = sums[SHOAL_SUM_FIRST + i] / weight;
     shoal_belief belief = {{centre[0] + mean[0], centre[1] + mean[1], shoal_wrap_angle(centre[2] + mean[2])}};
@@ -140,15 +140,16 @@ static shoal_belief belief_of_sums(const double *sums, const float *centre)
     return belief;
 }
 
-shoal_status shoal_population_survey(shoal_population *p, shoal_gate gate, shoal_survey *survey,
+shoal_status shoal_population_survey(shoal_population *p, const shoal_gate *given, shoal_survey *survey,
                                      shoal_error *err)
 {
+    const shoal_gate gate = given ? *given : (shoal_gate){0};
     const bool takes_masses = gate.form[0] == 0;
     uint64_t words[SHOAL_SUM_ROWS] = {0};
-    shoal_status status =
-        LAUNCH_TILES(p, "survey", err, POSES(p), SHOAL_BUFFER(p->costs), SHOAL_STRUCT(p->own),
-                     SHOAL_VALUE(float, p->unit_mass), SHOAL_STRUCT(gate), SHOAL_BUFFER(p->rows),
-                     SHOAL_BUFFER(takes_masses ? p->masses : NULL), SHOAL_BUFFER(p->least_cost));
+    shoal_status status = LAUNCH_TILES(
+        p, "survey", err, POSES(p), SHOAL_BUFFER(p->costs), SHOAL_STRUCT(p->own),
+        SHOAL_VALUE(float, p->unit_mass), SHOAL_VALUE(int, given != NULL), SHOAL_STRUCT(gate),
+        SHOAL_BUFFER(p->rows), SHOAL_BUFFER(takes_masses ? p->masses : NULL), SHOAL_BUFFER(p->least_cost));
     if ((status = shoal_team_agree(p->team, status, err))) return status;
     status =
         shoal_reduce(p->device, SHOAL_SUM_OF_INTEGERS, p->rows, SHOAL_SUM_ROWS, own_tiles(p), p->sums, err);
@@ -165,7 +166,7 @@ shoal_status shoal_population_survey(shoal_population *p, shoal_gate gate, shoal
     const double weight = (double)words[SHOAL_MASS_ROW] / p->unit_mass;
     *survey = (shoal_survey){weight, fmin(weight * weight / sums[SHOAL_SUM_SQUARES], (double)p->total),
                              sums[SHOAL_SUM_WEIGHT]};
-    if (survey->gated_weight > 0) survey->belief = belief_of_sums(sums, gate.centre);
+    survey->belief = belief_of_sums(sums, gate.centre);
     return SHOAL_OK;
 }
 

@@ -49,9 +49,10 @@ typedef struct {
     shoal_belief belief; /* of those within the gate */
 } shoal_survey;
 
-/* Also takes the masses that resampling and sampling need, unless the gate has a form. */
-shoal_status shoal_population_survey(shoal_population *population, shoal_gate gate, shoal_survey *survey,
-                                     shoal_error *err);
+/* Without a gate it takes only the weights, which is quicker. Unless the gate has a form, it also takes the
+ * masses that resampling and sampling need. */
+shoal_status shoal_population_survey(shoal_population *population, const shoal_gate *gate,
+                                     shoal_survey *survey, shoal_error *err);
 /* About how many bins of this size the particles would occupy if they were resampled. */
 shoal_status shoal_population_count_bins(shoal_population *population, double mean_weight, const double *bin,
                                          double *bins, shoal_error *err);

@@ -152,7 +152,8 @@ static shoal_status build_field(shoal_device *device, const shoal_map *map, cons
     if (!status) status = shoal_buffer_create(device, map->width * map->height, map->cells, &occupancy, err);
     if (!status)
         status =
-            SHOAL_BUFFERS_CREATE(device, err, {&gaps, cells * sizeof(uint16_t)}, {&world->field, padded});
+            SHOAL_BUFFERS_CREATE(device, err, {&gaps, cells * sizeof(uint16_t)},
+                                 {&world->field, padded + ((map->height + margins + 1) << SHOAL_STRIP_BITS)});
     if (!status)
         status = SHOAL_LAUNCH(program, "measure_rows", cells, err, SHOAL_BUFFER(occupancy),
                               SHOAL_VALUE(uint8_t, SHOAL_OCCUPIED_CELL), SHOAL_STRUCT(*grid),

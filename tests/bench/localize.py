@@ -91,6 +91,9 @@ def time_steps(folder: Path, options: list[object], steps: int) -> None:
     beacons = [*drive.save(folder), "--start", robots.listed(drive.truth[0]), *options]
     time_shoal("move, weigh one beacon, resample, mean", folder, *beacons, "--resample-below", 1)
 
+    wide = ["--spread", "1,0.1", "--range-noise", 3, "--bearing-noise", 0.5, "--resample-below", 1]
+    time_shoal("the same for a wide cloud, with clustering", folder, *beacons, *wide)
+
     floor = robots.Floor(np.tile(robots.office().walls, (6, 4))[:SIDE, :SIDE])
     poses = robots.tour(steps)
     log = robots.write_lines(folder / "log.clf", robots.laser_lines(floor, poses))

@@ -54,7 +54,7 @@ def test_the_starts_have_their_shapes(tmp_path: Path) -> None:
     np.testing.assert_allclose(np.histogram(free[:, 2], 8, (-np.pi, np.pi))[0], 1250, rtol=0.03)
 
     boxed = cloud(*log, "--box", "4,3,6,4")
-    np.testing.assert_allclose([boxed.min(0)[:2], boxed.max(0)[:2]], [[4, 3], [6, 4]], atol=0.05)
+    np.testing.assert_allclose(np.quantile(boxed[:, :2], [0, 1], 0), [[4, 3], [6, 4]], atol=0.05)
     boxed = cloud(
         *robots.Drive(np.zeros((1, 3)), np.zeros((0, 4)), np.zeros(3)).save(tmp_path), "--box", "-1,2,5,4"
     )
@@ -99,7 +99,7 @@ def test_a_linear_gaussian_problem_converges_to_the_kalman_filter(tmp_path: Path
     upper = np.triu_indices(3)
     model = "--start 0,0,0 --spread 0.3,0.02 --run-noise 0.2 --turn-noise 0.02 --range-noise 0.3 --bearing-noise 0.02"
     worst = []
-    for particles in 300, 4e5:
+    for particles in 300, 2e6:
         words = [*drive.save(tmp_path, beacons), *model.split(), "--outliers", 1e-9, "--particles", particles]
         path = localize(tmp_path / "run.h5", *words).path
         found = np.column_stack([path[name] for name in COVARIANCE])

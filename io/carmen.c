@@ -118,7 +118,7 @@ static shoal_status read_line(void *context, char *line, shoal_error *err)
     return strcasecmp(type, "ROBOTLASER1") == 0 ? read_described_scan(r, line, err) : SHOAL_OK;
 }
 
-/* A scanner reports a fixed large range for no echo, and FLASER lines do not say which. */
+/* A scanner reports one of a few large ranges for no echo, and FLASER lines do not say which. */
 static void limit_reach(shoal_robot_log *log)
 {
     const float *ranges = log->ranges.items;
@@ -126,7 +126,7 @@ static void limit_reach(shoal_robot_log *log)
     float longest = 0;
     for (size_t i = 0; i < log->ranges.count; i++) longest = fmaxf(longest, ranges[i]);
     for (size_t i = 0; i < log->scans.count; i++)
-        if (isinf(scans[i].reach)) scans[i].reach = fminf(longest, 80);
+        if (isinf(scans[i].reach)) scans[i].reach = fmin(0.995 * longest, 80);
 }
 
 shoal_status shoal_carmen_read(const char *path, shoal_robot_log *log, shoal_error *err)

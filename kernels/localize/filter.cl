@@ -29,11 +29,11 @@ INLINE floats keep_costs(global floats *costs, shoal_portion portion, long pack,
 INLINE void report_least(floats least, local uint *of_group, global uint *of_rank)
 {
     const uint_lanes lanes = {LANED(as_uint)(least)};
-    uint own = lanes.each[0];
-    for (int lane = 1; lane < LANES; lane++) own = min(own, lanes.each[lane]);
+    uint own = UINT_MAX;
+    for (int lane = 0; lane < LANES; lane++) own = min(own, lanes.each[lane]);
     if (get_local_id(0) == 0) *of_group = own;
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (own < *of_group) atomic_min(of_group, own);
+    atomic_min(of_group, own);
     barrier(CLK_LOCAL_MEM_FENCE);
     if (get_local_id(0) == 0) atomic_min(of_rank, *of_group);
 }
@@ -46,7 +46,7 @@ kernel TILE_KERNEL void advance(global floats *xs, global floats *ys, global flo
     local uint of_group;
     floats least = INFINITY;
     for (int turn = 0; turn < PACKS_AN_ITEM; turn++) {
-        const long pack = pack_of(get_group_id(0), turn);
+        const long pack = pack_of((long)get_group_id(0), turn);
         poses at = {xs[pack], ys[pack], thetas[pack]};
         const floats before = portion.is_even ? (floats)0 : costs[pack] - portion.least_cost;
         if (motion.is_moving) {
@@ -69,7 +69,7 @@ kernel TILE_KERNEL void soften(global floats *costs, shoal_portion portion, floa
     local uint of_group;
     floats least = INFINITY;
     for (int turn = 0; turn < PACKS_AN_ITEM; turn++) {
-        const long pack = pack_of(get_group_id(0), turn);
+        const long pack = pack_of((long)get_group_id(0), turn);
         least = keep_costs(costs, portion, pack, FMA(-share, view_costs[pack], costs[pack]), least);
     }
     report_least(least, &of_group, least_cost);

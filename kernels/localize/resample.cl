@@ -45,7 +45,7 @@ kernel TILE_KERNEL void resample(global const float *xs, global const float *ys,
     local uints ends[PACKS_A_TILE];
     const ledger masses = {masses_within, masses_before, own_mass,
                            (portion.count + SHOAL_TILE - 1) / SHOAL_TILE};
-    const long group = get_group_id(0), cuts = (long)get_num_groups(0) - masses.tiles;
+    const long group = (long)get_group_id(0), cuts = (long)get_num_groups(0) - masses.tiles;
     const long cut = first_wanted + (group < cuts ? (group + 1) * SHOAL_SLOTS_A_GROUP : 0);
     const long tile = group < cuts ? find_tile(&masses, comb, cut) : group - cuts;
     const ulong start_mass = mass_before(&masses, tile);

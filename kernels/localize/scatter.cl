@@ -64,7 +64,7 @@ kernel TILE_KERNEL void start(global floats *xs, global floats *ys, global float
                               shoal_dice dice, shoal_grid_frame grid, global const uint *cells)
 {
     for (int turn = 0; turn < PACKS_AN_ITEM; turn++) {
-        const long pack = pack_of(get_group_id(0), turn), first = portion.first + pack * LANES;
+        const long pack = pack_of((long)get_group_id(0), turn), first = portion.first + pack * LANES;
         if (first >= total) return;
         const long run_first = first - first % run, run_size = min(run, total - run_first);
         const ulong each = ULONG_MAX / total;

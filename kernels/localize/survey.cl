@@ -40,7 +40,7 @@ kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys,
     local float cells[SHOAL_SUMS][GROUP + PARTS];
     local ulong mass_cells[GROUP];
     const int item = (int)get_local_id(0), taken = takes_moments ? SHOAL_SUMS : 1;
-    const long tile = get_group_id(0), tiles = get_num_groups(0);
+    const long tile = (long)get_group_id(0), tiles = (long)get_num_groups(0);
     floats sums[SHOAL_SUMS];
     ulong mass = 0;
     for (int i = 0; i < SHOAL_SUMS; i++) sums[i] = 0;
@@ -79,7 +79,7 @@ kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys,
         for (int part = 0; i < taken && part < PARTS; part++) sum += cells[i][part];
         rows[tiles * 2 * i + tile] = convert_long_sat(sum);
         rows[tiles * (2 * i + 1) + tile] =
-            convert_int_sat_rte((sum - trunc(sum)) * (1 << SHOAL_FRACTION_BITS));
+            convert_int_sat_rte((sum - trunc(sum)) * (float)(1 << SHOAL_FRACTION_BITS));
     }
     if (item != GROUP - 1) return;
     mass = 0;
@@ -95,7 +95,7 @@ kernel void sketch_bins(global const float *xs, global const float *ys, global c
                         global const float *costs, shoal_portion portion, float mean_weight,
                         float bins_a_metre, float bins_a_radian, global uint *registers)
 {
-    const long i = get_global_id(0);
+    const long i = (long)get_global_id(0);
     if (i >= portion.count) return;
     const uint golden_ratio = 0x9E3779B9U;
     const float chance = (float)((uint)(portion.first + i) * golden_ratio) * 0x1p-32F;

@@ -36,7 +36,7 @@ static const char *const need_names[NEEDS] = {
       "sigma of the run after 1 s, and after 1 m")                                                           \
     X(turn_noise, "turn-noise", "A,B", SPEEDS, 0, 1e3, "0.04,0.15",                                          \
       "sigma of the heading after 1 s, and after 1 rad")                                                     \
-    X(alpha, "alpha", "A1,A2,A3,A4", POSES, 0, 1e3, "0.05,0.02,0.02,0.02", "the odometry model's variances") \
+    X(alpha, "alpha", "A1,A2,A3,A4", POSES, 0, 1e3, "0.1,0.03,0.05,0.02", "the odometry model's variances")  \
     X(mount, "sensor-offset", "X,Y,THETA", ANY, -1e3, 1e3, "", "the sensor's pose on the robot")             \
     X(max_range, "max-range", "M", ANY, 0, FAR, "", "leave out longer readings")                             \
     X(outliers, "outliers", "P", ANY, 1e-15, 0.9, "",                                                        \

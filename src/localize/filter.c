@@ -75,8 +75,15 @@ static bool is_compact(const shoal_belief *belief, shoal_pose about)
            belief->covariance[2][2] + theta * theta < widest_heading * widest_heading;
 }
 
-/* What a reading cost the population as a whole. */
-static void note_misfit(step *s, double readings)
+/* The misfit above which the robot seems lost. */
+static double alarm_level(const step *s)
+{
+    const double usual = s->memory->usual_misfit;
+    return usual + habits_in(s->filter->world)->alarm * (-log2(s->filter->model->outliers) - usual);
+}
+
+/* Returns what a reading cost the population as a whole. */
+static double note_misfit(step *s, double readings)
 {
     const double recent_rate = 0.3, usual_rate = 0.002;
     shoal_filter_memory *memory = s->memory;
@@ -84,6 +91,7 @@ static void note_misfit(step *s, double readings)
     const double misfit = fmax(0, cost / readings);
     memory->recent_misfit += recent_rate * (misfit - memory->recent_misfit);
     memory->usual_misfit += usual_rate * (misfit - memory->usual_misfit);
+    return misfit;
 }
 
 static bool is_settled(const shoal_filter_memory *memory)
@@ -115,7 +123,7 @@ static shoal_status weigh(step *s, double tempering, shoal_error *err)
                                                    dice_for(model, s->number, FOR_MOTION), s->view, err);
     if (status || (status = shoal_population_survey(s->population, s->expected, &s->survey, err)))
         return status;
-    if (count > 0) note_misfit(s, readings);
+    const double misfit = count > 0 ? note_misfit(s, readings) : 0;
     const double least = count > 0 ? least_effective_size(s) : 0, full = tempering;
     while (!status && s->survey.effective_size < least && tempering > softest) {
         tempering /= 2;
@@ -123,7 +131,7 @@ static shoal_status weigh(step *s, double tempering, shoal_error *err)
         if (!status) status = shoal_population_survey(s->population, s->expected, &s->survey, err);
     }
     s->memory->tempering = tempering;
-    if (count > 0) s->memory->absorbed += tempering;
+    s->memory->absorbed = misfit > alarm_level(s) ? 0 : s->memory->absorbed + tempering;
     return status;
 }
 
@@ -213,9 +221,8 @@ static shoal_status recover(step *s, shoal_error *err)
 {
     const shoal_localize_model *model = s->filter->model;
     shoal_filter_memory *memory = s->memory;
-    const double total = (double)s->population->total, usual = memory->usual_misfit;
-    const double alarm = usual + habits_in(s->filter->world)->alarm * (-log2(model->outliers) - usual);
-    const double share = model->recovery * (1 - exp2(2 * (alarm - memory->recent_misfit)));
+    const double total = (double)s->population->total;
+    const double share = model->recovery * (1 - exp2(2 * (alarm_level(s) - memory->recent_misfit)));
     if (!(share * total >= 1)) return SHOAL_OK;
     const double stride = ceil(1 / share);
     const shoal_scouts scouts = plan_scouts(s, stride);

@@ -1,5 +1,6 @@
 #include "localize/localization.h"
 
+#include "localize/population_file.h"
 #include "localize/resample.h"
 
 #include <inttypes.h>

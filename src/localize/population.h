@@ -3,7 +3,6 @@
 #define SHOAL_POPULATION_H
 
 #include "device/program.h"
-#include "io/store.h"
 #include "localize/world.h"
 
 enum { SHOAL_POSE_PARTS = 3, SHOAL_STAGED_POSES = 1 << 20 };
@@ -37,6 +36,9 @@ void shoal_population_free(shoal_population *population);
 /* Local. Says that the buffers hold this many particles of equal weight. */
 void shoal_population_reset(shoal_population *population, uint64_t total);
 
+/* Local. Stores the costs of an even population, so that they can be read or changed one by one. */
+shoal_status shoal_population_spell_out_costs(shoal_population *population, shoal_error *err);
+
 /* Moves the particles and weighs them. A survey must follow this, as it must the next. */
 shoal_status shoal_population_advance(shoal_population *population, const shoal_motion *motion,
                                       shoal_dice dice, shoal_view view, shoal_error *err);
@@ -49,9 +51,9 @@ typedef struct {
     shoal_belief belief; /* of those within the gate */
 } shoal_survey;
 
-/* Without a gate it takes only the weights, which is quicker. Unless the gate has a form, it also takes the
- * masses that resampling and sampling need. */
-shoal_status shoal_population_survey(shoal_population *population, const shoal_gate *gate,
+/* Without a gate it takes only the weights, which is quicker. Unless a gate with a form is given, it also
+ * takes the masses that resampling and sampling need. */
+shoal_status shoal_population_survey(shoal_population *population, const shoal_gate *given,
                                      shoal_survey *survey, shoal_error *err);
 /* About how many bins of this size the particles would occupy if they were resampled. */
 shoal_status shoal_population_count_bins(shoal_population *population, double mean_weight, const double *bin,
@@ -59,9 +61,5 @@ shoal_status shoal_population_count_bins(shoal_population *population, double me
 
 shoal_status shoal_population_send_scouts(shoal_population *population, const shoal_scouts *scouts,
                                           shoal_dice dice, shoal_view view, shoal_error *err);
-
-shoal_status shoal_population_save(shoal_population *population, shoal_store *store, shoal_error *err);
-shoal_status shoal_population_restore(shoal_population *population, shoal_store *store, double least_cost,
-                                      shoal_error *err);
 
 #endif

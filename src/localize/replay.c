@@ -144,17 +144,30 @@ static void add_beams(planner *p, const shoal_laser_scan *scan)
     }
 }
 
+/* The robot may have been carried off while its wheels stood still. */
+static bool has_view_changed(const shoal_robot_log *log, size_t one, size_t other)
+{
+    const float least_change = 0.3F, *ranges = log->ranges.items;
+    const shoal_laser_scan *a = (const shoal_laser_scan *)log->scans.items + one,
+                           *b = (const shoal_laser_scan *)log->scans.items + other;
+    uint64_t changed = 0;
+    for (uint64_t i = 0; i < shoal_min(a->beams, b->beams); i++)
+        changed += fabsf(ranges[a->first_range + i] - ranges[b->first_range + i]) > least_change;
+    return a->beams != b->beams || 3 * changed > a->beams;
+}
+
 static void plan_scans(planner *p)
 {
     const double least_run = 0.02, least_turn = 0.02;
     const shoal_odometry *rows = p->log->odometry.items;
     p->now_pose = rows[0].pose;
-    for (size_t i = 0; i < p->log->scans.count; i++) {
+    for (size_t i = 0, last_new = 0; i < p->log->scans.count; i++) {
         move_to_pose(p, rows[i].pose);
         const bool has_moved =
             hypot(p->moved.x, p->moved.y) >= least_run || fabs(p->moved.theta) >= least_turn;
         if (i > 0) begin_step(p, has_moved);
-        p->step.repeats_view = i > 0 && !has_moved;
+        p->step.repeats_view = i > 0 && !has_moved && !has_view_changed(p->log, last_new, i);
+        if (!p->step.repeats_view) last_new = i;
         add_beams(p, (const shoal_laser_scan *)p->log->scans.items + i);
         add_row(p, rows[i].time);
     }

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     shoal_motion motion;
     shoal_range readings, rows;
-    bool repeats_view; /* a scan from where the one before was taken */
+    bool repeats_view; /* a scan like those before it, from the same place */
 } shoal_replay_step;
 
 /* Starts as all zeros. */

@@ -75,8 +75,9 @@ def kalman(drive: robots.Drive, beacons: Array, sigmas: Array) -> tuple[Array, A
         if time > 0:
             mean, covariance = move @ mean + [dt, 0, 0], move @ covariance @ move.T + noise
         for _, beacon, *reading in drive.sightings[drive.sightings[:, 0] == time]:
-            east, north = beacons[int(beacon)] / 1e3
-            slopes = np.array([[-east, -north, 0], [north / 1e3, -east / 1e3, -1]])
+            east, north = beacons[int(beacon)] - mean[:2]
+            far = np.hypot(east, north)
+            slopes = np.array([[-east / far, -north / far, 0], [north / far**2, -east / far**2, -1]])
             gain = covariance @ slopes.T @ np.linalg.inv(slopes @ covariance @ slopes.T + np.diag(sigmas**2))
             mean = mean + gain @ (np.array(reading) - robots.sight(mean, beacons[int(beacon)]))
             covariance = covariance - gain @ slopes @ covariance
@@ -148,12 +149,11 @@ def test_dead_reckoning_does_not_depend_on_the_logging_rate(tmp_path: Path) -> N
     np.testing.assert_allclose(ends[0], ends[1], rtol=0.06)
 
 
-def test_a_kidnapped_robot_is_found_again(tmp_path: Path) -> None:
-    poses, drive = np.vstack([robots.tour(15), robots.tour(25, 3)]), robots.drive(300, jump_at=150)
-    for log, truth, rows in (
-        (office_log(tmp_path, poses, 15), poses, 25),
-        (drive.save(tmp_path), drive.truth, 190),
-    ):
+@pytest.mark.parametrize("speed", [0, 0.06])
+def test_a_kidnapped_robot_is_found_again(tmp_path: Path, speed: float) -> None:
+    poses, drive = np.vstack([robots.tour(15), robots.tour(25, 3, speed)]), robots.drive(300, jump_at=150)
+    cases = [(office_log(tmp_path, poses, 15), poses, 25), (drive.save(tmp_path), drive.truth, 190)]
+    for log, truth, rows in cases if speed else cases[:1]:
         words = [*log, "--start", listed(truth[0]), "--particles", 3000]
         assert robots.found_from(misses(localize(tmp_path / "run.h5", *words).path, truth)) <= rows
         assert (

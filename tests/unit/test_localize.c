@@ -55,7 +55,7 @@ TEST(a_ridge_does_not_join_two_peaks)
     float poses[3][SHOAL_CLUSTER_SAMPLE] = {0};
     for (int i = 0; i < SHOAL_CLUSTER_SAMPLE; i++) poses[0][i] = i < 200 ? (float)i / 25 : i < 380 ? 8 : 0;
     const shoal_gate gate = shoal_clusters_find_heaviest((const float *)poses);
-    assert_near(gate.centre[0], 8, 0.05);
+    assert_near((double)gate.centre[0], 8, 0.05);
     assert_true(gate.form[0] > 1);
 }
 

@@ -79,9 +79,10 @@ typedef struct {
     float form[6]; /* xx, xy, xt, yy, yt, tt: inside, these times the products sum to 1 at most */
 } shoal_gate;
 
-/* Each of these becomes two integers, its whole part and its fraction. A row of masses follows them. */
+/* Each of these becomes two integers, its whole part and its fraction. A row of masses follows them, and one
+ * whose sum is the least cost's bits. */
 enum { SHOAL_SUM_SQUARES, SHOAL_SUM_WEIGHT, SHOAL_SUM_FIRST, SHOAL_SUM_SECOND = 5, SHOAL_SUMS = 11 };
-enum { SHOAL_MASS_ROW = 2 * SHOAL_SUMS, SHOAL_SUM_ROWS, SHOAL_FRACTION_BITS = 30 };
+enum { SHOAL_MASS_ROW = 2 * SHOAL_SUMS, SHOAL_LEAST_ROW, SHOAL_SUM_ROWS, SHOAL_FRACTION_BITS = 30 };
 
 /* A search scores this many poses at a time. */
 enum { SHOAL_BROOD = 16 };

@@ -31,16 +31,18 @@ INLINE ulong total_mass(uints masses)
     return total;
 }
 
-/* Writes each tile's sums into a column of rows, and its mass into masses too unless that is null. */
+/* Writes each tile's sums into a column of rows, and its mass into masses too unless that is null. The least
+ * cost is the fresh one, unless that is null. */
 kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys, global const floats *thetas,
                                global const floats *costs, shoal_portion portion, float unit_mass,
                                int takes_moments, shoal_gate gate, global long *rows, global ulong *masses,
-                               global uint *least_cost)
+                               global const float *fresh_least, global float *next_least)
 {
     local float cells[SHOAL_SUMS][GROUP + PARTS];
     local ulong mass_cells[GROUP];
     const int item = (int)get_local_id(0), taken = takes_moments ? SHOAL_SUMS : 1;
     const long tile = (long)get_group_id(0), tiles = (long)get_num_groups(0);
+    if (fresh_least) portion.least_cost = *fresh_least;
     floats sums[SHOAL_SUMS];
     ulong mass = 0;
     for (int i = 0; i < SHOAL_SUMS; i++) sums[i] = 0;
@@ -86,7 +88,8 @@ kernel TILE_KERNEL void survey(global const floats *xs, global const floats *ys,
     for (int part = 0; part < PARTS; part++) mass += mass_cells[part];
     rows[SHOAL_MASS_ROW * tiles + tile] = (long)mass;
     if (masses) masses[tile] = mass;
-    if (tile == 0) *least_cost = as_uint(INFINITY);
+    rows[SHOAL_LEAST_ROW * tiles + tile] = tile == 0 ? as_uint(portion.least_cost) : 0;
+    if (tile == 0) *next_least = INFINITY;
 }
 
 /* A HyperLogLog sketch of the bins that resampling would keep: a particle counts with the chance that it

@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { GPU_GROUP = 128, GPU_LANES = 4, MOST_LANES = 16, SKETCH_REGISTERS = 1 << SHOAL_SKETCH_BITS };
 
@@ -61,6 +62,7 @@ static shoal_status allocate(shoal_population *p, shoal_error *err)
     shoal_status status = shoal_buffer_check_room(p->device, bytes, (double)column, what, err);
     if (!status) status = shoal_buffers_create(p->device, wishes, SHOAL_LEN(wishes), err);
     if (!status) status = shoal_buffer_create(p->device, sizeof none, &none, &p->least_cost, err);
+    if (!status) status = shoal_buffer_create(p->device, sizeof none, &none, &p->next_least_cost, err);
     return shoal_team_agree(p->team, status, err);
 }
 
@@ -91,19 +93,29 @@ shoal_status shoal_population_create(shoal_device *device, const shoal_world *wo
 void shoal_population_free(shoal_population *p)
 {
     for (size_t i = 0; i < SHOAL_POSE_PARTS; i++) SHOAL_BUFFERS_FREE(&p->poses[i], &p->spare[i]);
-    SHOAL_BUFFERS_FREE(&p->costs, &p->least_cost, &p->rows, &p->sums, &p->masses, &p->staging, &p->sketch);
+    SHOAL_BUFFERS_FREE(&p->costs, &p->least_cost, &p->next_least_cost, &p->rows, &p->sums, &p->masses,
+                       &p->staging, &p->sketch);
 }
 
-/* After a launch, with this status, that wrote the costs. */
+/* After a launch, with this status, that wrote the costs. A lone rank need not wait: its survey brings the
+ * least. */
 static shoal_status find_least_cost(shoal_population *p, shoal_status status, shoal_error *err)
 {
+    if (p->own.count) { /* else it launched nothing, and no survey will clear the other cell */
+        shoal_buffer *written = p->next_least_cost;
+        p->next_least_cost = p->least_cost;
+        p->least_cost = written;
+    }
+    p->own.is_even = false;
+    p->least_is_on_device = p->team->size == 1;
+    if (p->least_is_on_device) return status;
+
     float least = INFINITY;
-    if (!status) status = shoal_buffer_read(p->least_cost, 0, sizeof least, &least, err);
+    if (!status && p->own.count) status = shoal_buffer_read(p->least_cost, 0, sizeof least, &least, err);
     if ((status = shoal_team_agree(p->team, status, err))) return status;
     double most = -least;
     shoal_team_max(p->team, &most, 1);
     p->own.least_cost = (float)-most;
-    p->own.is_even = false;
     return SHOAL_OK;
 }
 
@@ -113,7 +125,7 @@ shoal_status shoal_population_advance(shoal_population *p, const shoal_motion *m
     const shoal_status status = LAUNCH_TILES(
         p, "advance", err, POSES(p), SHOAL_BUFFER(p->costs), SHOAL_STRUCT(p->own), SHOAL_STRUCT(*motion),
         SHOAL_STRUCT(dice), SHOAL_STRUCT(view), SHOAL_BUFFER(p->world->readings),
-        SHOAL_BUFFER(p->world->field), SHOAL_BUFFER(p->spare[0]), SHOAL_BUFFER(p->least_cost));
+        SHOAL_BUFFER(p->world->field), SHOAL_BUFFER(p->spare[0]), SHOAL_BUFFER(p->next_least_cost));
     return find_least_cost(p, status, err);
 }
 
@@ -121,7 +133,7 @@ shoal_status shoal_population_soften(shoal_population *p, double share, shoal_er
 {
     const shoal_status status = LAUNCH_TILES(p, "soften", err, SHOAL_BUFFER(p->costs), SHOAL_STRUCT(p->own),
                                              SHOAL_VALUE(float, (float)share), SHOAL_BUFFER(p->spare[0]),
-                                             SHOAL_BUFFER(p->least_cost));
+                                             SHOAL_BUFFER(p->next_least_cost));
     return find_least_cost(p, status, err);
 }
 
@@ -148,12 +160,16 @@ shoal_status shoal_population_survey(shoal_population *p, const shoal_gate *give
     shoal_status status = LAUNCH_TILES(
         p, "survey", err, POSES(p), SHOAL_BUFFER(p->costs), SHOAL_STRUCT(p->own),
         SHOAL_VALUE(float, p->unit_mass), SHOAL_VALUE(int, given != NULL), SHOAL_STRUCT(gate),
-        SHOAL_BUFFER(p->rows), SHOAL_BUFFER(takes_masses ? p->masses : NULL), SHOAL_BUFFER(p->least_cost));
+        SHOAL_BUFFER(p->rows), SHOAL_BUFFER(takes_masses ? p->masses : NULL),
+        SHOAL_BUFFER(p->least_is_on_device ? p->least_cost : NULL), SHOAL_BUFFER(p->next_least_cost));
     if ((status = shoal_team_agree(p->team, status, err))) return status;
     status =
         shoal_reduce(p->device, SHOAL_SUM_OF_INTEGERS, p->rows, SHOAL_SUM_ROWS, own_tiles(p), p->sums, err);
     if (!status && p->own.count) status = shoal_buffer_read(p->sums, 0, sizeof words, words, err);
     if ((status = shoal_team_agree(p->team, status, err))) return status;
+    if (p->least_is_on_device)
+        memcpy(&p->own.least_cost, &(uint32_t){(uint32_t)words[SHOAL_LEAST_ROW]}, sizeof(float));
+    p->least_is_on_device = false;
     p->own_mass = words[SHOAL_MASS_ROW];
     p->masses_are_summed &= !takes_masses;
     shoal_team_sum_each(p->team, words, SHOAL_SUM_ROWS);

@@ -20,7 +20,9 @@ typedef struct {
     shoal_buffer *poses[SHOAL_POSE_PARTS], *costs;
     shoal_buffer
         *spare[SHOAL_POSE_PARTS]; /* until a resampling fills them, the first holds the view's costs */
-    shoal_buffer *least_cost, *rows, *sums, *masses, *staging, *sketch;
+    shoal_buffer *least_cost, *next_least_cost; /* where the last and the next weighing leave it */
+    bool least_is_on_device;
+    shoal_buffer *rows, *sums, *masses, *staging, *sketch;
     /* Of the last survey. */
     uint64_t own_mass;
     bool masses_are_summed;

@@ -1,5 +1,6 @@
 #include "commands/localize_options.h"
 #include "commands/summary.h"
+#include "io/folders.h"
 #include "localize/score.h"
 
 #include <stdlib.h>
@@ -35,9 +36,15 @@ static shoal_status read_inputs(const shoal_call *call, shoal_localize_inputs *i
     if (!status) status = shoal_localize_options_resolve(given, call->common.seed, inputs, err);
     if (!status && given->map) status = shoal_map_read(given->map, &inputs->map, err);
     if (!status && given->truth) status = read_truth(given, inputs, err);
+    const char *output = call->common.run.output;
+    if (!status && shoal_is_folder(source.path) &&
+        (shoal_file_has_extension(output, ".dat") || shoal_file_has_extension(output, ".dat.gz")))
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "%s: that is how the log's own files are named; give -o a name that ends in .h5",
+                          output);
     const char *const paths[] = {source.path, source.beacons, given->map, inputs->map.picture.text,
                                  given->truth};
-    return status ? status : shoal_file_check_output(call->common.run.output, paths, SHOAL_LEN(paths), err);
+    return status ? status : shoal_file_check_output(output, paths, SHOAL_LEN(paths), err);
 }
 
 static void summarise_log(const shoal_localization *l, json_object *summary)

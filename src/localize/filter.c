@@ -62,6 +62,10 @@ shoal_status shoal_filter_create(shoal_device *device, const shoal_localize_mode
                                         .prior_effective_size = count,
                                         .recent_misfit = misfit,
                                         .usual_misfit = misfit}};
+    if (world->start.kind == SHOAL_FROM_GAUSSIAN) {
+        filter->memory.cluster_weight = 1;
+        for (int i = 0; i < 3; i++) filter->memory.estimate.covariance[i][i] = pow(world->start.spread[i], 2);
+    }
     return shoal_population_create(device, world, model->particles, dice_for(model, 0, FOR_START),
                                    &filter->population, err);
 }

@@ -200,3 +200,4 @@ def test_bad_usage_is_refused(tmp_path: Path) -> None:
         "localize", *laser, "--start", "-1,3,0", "-o", tmp_path / "run.h5", ranks=2
     )
     assert "map.pgm" in refusal("localize", *laser, "-o", tmp_path / "map.pgm", "--force")
+    assert "own files" in refusal("localize", mrclam, "-o", mrclam / "Barcodes.dat", "--force")

@@ -87,8 +87,10 @@ static shoal_status read_statement(shoal_ply_file *file, const char *keyword, ch
     static const char *const formats[] = {"", "ascii", "binary_little_endian", "binary_big_endian"};
     if (strcasecmp(keyword, "element") == 0) return read_element(file, rest, err);
     if (strcasecmp(keyword, "property") == 0) return read_property(file, rest, err);
-    if (!isalpha((unsigned char)*keyword) && *keyword != '#')
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' comes before end_header", keyword);
+    /* Some writers leave out the word comment. */
+    if ((!isalpha((unsigned char)*keyword) && *keyword != '#') || strstr(keyword, "element") ||
+        strstr(keyword, "property"))
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "'%.80s' is no keyword, and comes before end_header", keyword);
     const char *word = shoal_words_next(&rest);
     for (size_t length = strlen(rest); length > 0 && isblank((unsigned char)rest[length - 1]);)
         rest[--length] = '\0';

@@ -160,7 +160,7 @@ void shoal_x3d_parse(const char *path, shoal_x3d_tree *tree)
     tree->root = shoal_x3d_open(tree, "Scene", NULL, 1);
     const char *text = tree->status ? "" : file.items, *start = text + strspn(text, " \t\r\n");
     if (*start == '<')
-        shoal_x3d_parse_xml(start, strlen(start), tree);
+        shoal_x3d_parse_xml(start[1] == '?' ? start : text, tree); /* nothing may come before a declaration */
     else
         shoal_x3d_parse_classic(text, tree);
     shoal_vector_free(&file);

@@ -55,7 +55,7 @@ __attribute__((format(printf, 3, 4))) void shoal_x3d_fail(shoal_x3d_tree *tree, 
 bool shoal_x3d_check(shoal_x3d_tree *tree, uint64_t line, shoal_status status);
 
 /* For the two parsers. They add to the root, which is open. Names and text are copied. */
-void shoal_x3d_parse_xml(const char *text, size_t length, shoal_x3d_tree *tree);
+void shoal_x3d_parse_xml(const char *text, shoal_x3d_tree *tree);
 void shoal_x3d_parse_classic(const char *text, shoal_x3d_tree *tree);
 shoal_x3d_node *shoal_x3d_open(shoal_x3d_tree *tree, const char *type, const char *name, uint64_t line);
 void shoal_x3d_close(shoal_x3d_tree *tree, shoal_x3d_node *node);

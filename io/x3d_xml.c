@@ -68,7 +68,7 @@ static int refuse_entity(XML_Parser parser, const char *context, const char *bas
     return XML_STATUS_ERROR;
 }
 
-void shoal_x3d_parse_xml(const char *text, size_t length, shoal_x3d_tree *tree)
+void shoal_x3d_parse_xml(const char *text, shoal_x3d_tree *tree)
 {
     reading r = {tree, XML_ParserCreate(NULL), {tree->root}};
     if (!r.parser) {
@@ -78,7 +78,7 @@ void shoal_x3d_parse_xml(const char *text, size_t length, shoal_x3d_tree *tree)
     XML_SetUserData(r.parser, &r);
     XML_SetElementHandler(r.parser, begin_element, end_element);
     XML_SetExternalEntityRefHandler(r.parser, refuse_entity);
-    if (XML_Parse(r.parser, text, (int)length, true) != XML_STATUS_OK)
+    if (XML_Parse(r.parser, text, (int)strlen(text), true) != XML_STATUS_OK)
         shoal_x3d_fail(tree, XML_GetCurrentLineNumber(r.parser), "it is not sound XML: %s",
                        XML_ErrorString(XML_GetErrorCode(r.parser)));
     XML_ParserFree(r.parser);

@@ -39,6 +39,13 @@ static shoal_status read_mesh(void *context, size_t index, shoal_error *err)
                       e->request->path);
 }
 
+shoal_status shoal_mesh_input_end_startup(shoal_mesh_input *input, shoal_error *err)
+{
+    const shoal_status status = shoal_device_wait(input->device, err);
+    input->startup_kernel_seconds = shoal_device_get_usage(input->device).kernel_seconds;
+    return status;
+}
+
 shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request request, const shoal_film *film,
                                    shoal_compilation *search, shoal_mesh_input *input, shoal_error *err)
 {
@@ -68,6 +75,7 @@ shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request re
     if (film->frames > 0 && !(status = shoal_body_pose(&input->body, shoal_film_moment(film, 0), err)))
         status = shoal_body_read_points(&input->body, mesh->points.items, err);
     if (!status && search) status = shoal_body_index(&input->body, err);
+    if (!status) status = shoal_mesh_input_end_startup(input, err);
     return shoal_team_agree(call->team, status, err);
 }
 
@@ -98,7 +106,8 @@ shoal_status shoal_mesh_input_write_store(const shoal_call *call, const shoal_me
 void shoal_mesh_input_summarise(const shoal_call *call, const shoal_mesh_input *input, double compute_seconds,
                                 json_object *summary)
 {
-    double times[] = {compute_seconds, shoal_device_get_usage(input->device).kernel_seconds};
+    double times[] = {compute_seconds,
+                      shoal_device_get_usage(input->device).kernel_seconds - input->startup_kernel_seconds};
     shoal_team_max(call->team, times, SHOAL_LEN(times));
     if (call->common.run.output) shoal_summary_text(summary, "output", call->common.run.output);
     shoal_summary_count(summary, "vertices", input->mesh.points.count);

@@ -32,6 +32,7 @@ typedef struct {
     shoal_device *device;
     shoal_mesh mesh;
     shoal_body body;
+    double startup_kernel_seconds; /* which the summary leaves out */
 } shoal_mesh_input;
 
 /* Collective. Reads the mesh while the device starts, prints its warnings, and puts it on the device. If the
@@ -39,6 +40,8 @@ typedef struct {
  * to search it, the body is indexed too. Close it whatever this returns. */
 shoal_status shoal_mesh_input_open(const shoal_call *call, shoal_mesh_request request, const shoal_film *film,
                                    shoal_compilation *search, shoal_mesh_input *input, shoal_error *err);
+/* Local. For a command whose start-up goes on after that. */
+shoal_status shoal_mesh_input_end_startup(shoal_mesh_input *input, shoal_error *err);
 /* Local. */
 void shoal_mesh_input_close(shoal_mesh_input *input);
 

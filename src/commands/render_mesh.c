@@ -205,7 +205,7 @@ static shoal_status prepare(production *p, shoal_dataset *views, shoal_error *er
     }
     for (size_t i = 0; !status && i < SHOAL_LEN(p->series); i++) status = list_shots(p, &p->series[i], err);
     if (!status && p->call->team->rank == 0) status = check_outputs(p, err);
-    if (!status) status = shoal_device_wait(p->input.device, err);
+    if (!status) status = shoal_mesh_input_end_startup(&p->input, err);
     return shoal_team_agree(p->call->team, status, err);
 }
 

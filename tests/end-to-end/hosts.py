@@ -54,7 +54,8 @@ def network(folder: Path) -> Iterator[Network]:
     login = Machine("login", hosts_file)
     hosts: dict[str, Machine] = {}
     try:
-        login.run("ip", "link", "add", "eth0", "type", "bridge")
+        # A bridge with no address of its own borrows a host's, and changes it when that host goes.
+        login.run("ip", "link", "add", "eth0", "address", "02:00:00:00:00:01", "type", "bridge")
         for name in NAMES[1:]:
             hosts[name] = Machine(name, hosts_file, inside=login)
             plug_in(login, hosts[name], remote_shell)

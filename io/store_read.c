@@ -158,7 +158,8 @@ static herr_t note_column(hid_t file, const char *name, const H5L_info_t *link, 
     shoal_column column = {0};
     const int length = snprintf(column.path, sizeof column.path, "/%s", name);
     if (link->type == H5L_TYPE_HARD && length < (int)sizeof column.path &&
-        (describe_column(file, &column) || (column.axes > 2 && column.axes <= SHOAL_MOST_AXES && column.type != SHOAL_TEXT)))
+        (describe_column(file, &column) ||
+         (column.axes > 2 && column.axes <= SHOAL_MOST_AXES && column.type != SHOAL_TEXT)))
         SHOAL_VECTOR_PUSH(columns, &column);
     return 0;
 }

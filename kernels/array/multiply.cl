@@ -38,7 +38,7 @@ kernel void multiply(uint rows, uint width, global const ulong *restrict offsets
         const uint begin = (uint)(offsets[row] - first_entry), end = (uint)(offsets[row + 1] - first_entry);
         for (uint column = first; column < (ROWS == 1 ? first + 1 : width); column += PACK) {
             pack sum = 0;
-#pragma unroll UNROLL
+#pragma unroll 4
             for (uint i = begin; i < end; i++)
                 sum = add_product(sum, entries[(ulong)i * PARTS], entries[(ulong)i * PARTS + PARTS - 1],
                                   load(b + (ulong)columns[i] * width + column));

@@ -11,11 +11,11 @@
 #define COMBINE(sum, value) ((sum) + (value))
 #endif
 
-#if STRIP == 1
-#define KEEP_LOADS_IN_FLIGHT _Pragma("unroll 16")
-#else
-#define KEEP_LOADS_IN_FLIGHT
+/* A GPU's work-item asks for so many rows before it needs the first, which keeps the memory busy. */
+#ifndef T_AT_ONCE
+#define T_AT_ONCE 16
 #endif
+enum { AT_ONCE = STRIP == 1 ? T_AT_ONCE : 1 };
 
 typedef struct {
     SUM sums[STRIP], seconds[STRIP];
@@ -34,32 +34,65 @@ ALWAYS_INLINE ulong find_weight(shoal_broadcast broadcast, ulong index)
     return offset;
 }
 
+ALWAYS_INLINE WEIGHT load_weight(const column_sums *taken, uint column, global const WEIGHT *weights)
+{
+#if defined(BROADCASTS)
+    return weights[taken->weight_offsets[column]];
+#elif defined(WEIGHTED_SUM)
+    return weights[column];
+#else
+    return 1;
+#endif
+}
+
+ALWAYS_INLINE void take(column_sums *taken, uint column, SUM value, SUM weight)
+{
+#if defined(WEIGHTED_SUM)
+    taken->sums[column] = fma(weight, value, taken->sums[column]);
+    taken->seconds[column] += weight;
+#elif defined(EXTREMES)
+    const SUM if_finite = value - value + value; /* else NaN, which is never the greater */
+    taken->sums[column] = COMBINE(taken->sums[column], -if_finite);
+    taken->seconds[column] = COMBINE(taken->seconds[column], if_finite);
+#else
+    taken->sums[column] = COMBINE(taken->sums[column], value);
+#endif
+}
+
 ALWAYS_INLINE void take_row(column_sums *restrict taken, uint columns, global const VALUE *restrict values,
                             global const WEIGHT *restrict weights)
 {
-    for (uint i = 0; i < columns; i++) {
-        const SUM value = values[i];
-#if defined(WEIGHTED_SUM)
-#ifdef BROADCASTS
-        const SUM weight = weights[taken->weight_offsets[i]];
-#else
-        const SUM weight = weights[i];
-#endif
-        taken->sums[i] = fma(weight, value, taken->sums[i]);
-        taken->seconds[i] += weight;
-#elif defined(EXTREMES)
-        const SUM if_finite = value - value + value; /* else NaN, which is never the greater */
-        taken->sums[i] = COMBINE(taken->sums[i], -if_finite);
-        taken->seconds[i] = COMBINE(taken->seconds[i], if_finite);
-#else
-        taken->sums[i] = COMBINE(taken->sums[i], value);
-#endif
+    for (uint i = 0; i < columns; i++) take(taken, i, values[i], load_weight(taken, i, weights));
+}
+
+/* Takes one column's whole batches of rows, and returns how many rows that is. Each batch is asked for in the
+ * round before, where the compiler cannot put the loads off. */
+ALWAYS_INLINE ulong take_batches(column_sums *taken, ulong rows, global const VALUE *values, ulong step,
+                                 global const WEIGHT *weights, ulong weight_step)
+{
+    VALUE loaded[AT_ONCE] = {0};
+    WEIGHT loaded_weights[AT_ONCE] = {0};
+    if (AT_ONCE == 1 || rows < AT_ONCE) return 0;
+#pragma unroll 1
+    for (ulong row = 0; row <= rows; row += AT_ONCE) {
+        if (row > 0) {
+#pragma unroll
+            for (uint i = 0; i < AT_ONCE; i++) take(taken, 0, loaded[i], loaded_weights[i]);
+        }
+        if (row + AT_ONCE > rows) break;
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++, values += step, weights += weight_step) {
+            loaded[i] = *values;
+            loaded_weights[i] = load_weight(taken, 0, weights);
+        }
     }
+    return rows - rows % AT_ONCE;
 }
 
 ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE *values,
                               global const WEIGHT *weights, shoal_broadcast broadcast, global SUM *results)
 {
+
     for (ulong outer = s.outer; outer < s.end_outer; outer++) {
         const ulong start = outer * plan.pitch + s.start;
         column_sums taken;
@@ -71,8 +104,8 @@ ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE
         const ulong first_weight = start, weight_step = s.width;
 #endif
         global const VALUE *first = values + plan.first + start;
-        KEEP_LOADS_IN_FLIGHT
-        for (ulong row = 0; row < s.rows; row++)
+        ulong row = take_batches(&taken, s.rows, first, s.width, weights + first_weight, weight_step);
+        for (; row < s.rows; row++)
             take_row(&taken, s.columns, first + row * s.width, weights + first_weight + row * weight_step);
         if (s.ragged)
             take_row(&taken, s.columns == 1 ? 1 : s.ragged, first + s.rows * s.width,
@@ -97,6 +130,24 @@ kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, globa
         fold_strip(plan, s, values, weights, broadcast, results);
 }
 
+/* Like take_batches. */
+ALWAYS_INLINE ulong combine_batches(SUM *sum, ulong rows, global const SUM *values, ulong step)
+{
+    SUM loaded[AT_ONCE] = {0};
+    if (AT_ONCE == 1 || rows < AT_ONCE) return 0;
+#pragma unroll 1
+    for (ulong row = 0; row <= rows; row += AT_ONCE) {
+        if (row > 0) {
+#pragma unroll
+            for (uint i = 0; i < AT_ONCE; i++) *sum = COMBINE(*sum, loaded[i]);
+        }
+        if (row + AT_ONCE > rows) break;
+#pragma unroll
+        for (uint i = 0; i < AT_ONCE; i++, values += step) loaded[i] = *values;
+    }
+    return rows - rows % AT_ONCE;
+}
+
 ALWAYS_INLINE void fold_strip_of_sums(shoal_sweep_plan plan, strip s, global const SUM *values,
                                       global SUM *results, ulong result_pitch, bool continues)
 {
@@ -105,8 +156,8 @@ ALWAYS_INLINE void fold_strip_of_sums(shoal_sweep_plan plan, strip s, global con
         global SUM *own = results + outer * result_pitch + s.segment * s.width + s.column;
         SUM sums[STRIP];
         for (uint i = 0; i < s.columns; i++) sums[i] = continues ? own[i] : NOTHING;
-        KEEP_LOADS_IN_FLIGHT
-        for (ulong row = 0; row < s.rows; row++)
+        ulong row = combine_batches(sums, s.rows, first, s.width);
+        for (; row < s.rows; row++)
             for (uint i = 0; i < s.columns; i++) sums[i] = COMBINE(sums[i], first[row * s.width + i]);
         for (uint i = 0; i < s.columns; i++)
             own[i] = i < s.ragged ? COMBINE(sums[i], first[s.rows * s.width + i]) : sums[i];

@@ -8,7 +8,7 @@
 #include "primitives/group.cl"
 
 #ifndef WINDOW
-#define WINDOW (GROUP < 64 ? GROUP : 64)
+#define WINDOW (GROUP < 128 ? GROUP : 128)
 #endif
 
 enum { BLOCK = GROUP * ROUNDS * PACK, WORDS = sizeof(SUM) / sizeof(uint) };

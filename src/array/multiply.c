@@ -3,7 +3,6 @@
 #include "mpi/partition.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 enum { OFFSETS, COLUMNS, ENTRIES, B, C };
 
@@ -118,8 +117,8 @@ static shoal_status build(multiplying *m, shoal_device *device, shoal_error *err
     while (is_gpu ? (m->panel * parts | m->columns * parts) % m->pack : m->pack / 2 >= m->panel * parts)
         m->pack /= 2;
     return shoal_build_for(device, &shoal_source_array_multiply, type, &m->program, err,
-                           "-DPARTS=%u -DPACK=%u -DALIGNED=%d -DROWS=%u -DUNROLL=%s", (unsigned)parts,
-                           m->pack, is_gpu, m->rows_an_item, getenv("T_UNROLL") ? getenv("T_UNROLL") : "4");
+                           "-DPARTS=%u -DPACK=%u -DALIGNED=%d -DROWS=%u ", (unsigned)parts, m->pack, is_gpu,
+                           m->rows_an_item);
 }
 
 static shoal_status multiply(multiplying *m, shoal_array_run *run, shoal_error *err)
@@ -134,7 +133,7 @@ static shoal_status multiply(multiplying *m, shoal_array_run *run, shoal_error *
     m->panel =
         shoal_max(1, shoal_min(m->columns,
                                m->panel > PANEL_MULTIPLE ? m->panel - m->panel % PANEL_MULTIPLE : m->panel));
-    if (getenv("T_PANEL")) m->panel = (unsigned)atoi(getenv("T_PANEL"));
+
     shoal_status status =
         shoal_sparse_file_load(a, shoal_partition_share(a->rows, team->rank, team->size), err);
     if (!status) status = cut_bands(m, room, err);

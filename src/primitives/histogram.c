@@ -70,8 +70,6 @@ shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning,
     const bool is_wide = needs_doubles(binning);
     *histogram = (shoal_histogram){binning, traits->is_gpu ? 256 : 1, shoal_pack_for(device, binning.type),
                                    UINT64_C(4) * traits->compute_units, traits->is_gpu ? 32 : 4};
-    if (getenv("T_HGROUP")) histogram->group = (size_t)atoi(getenv("T_HGROUP"));
-    if (getenv("T_HGROUPS")) histogram->groups = (size_t)atoi(getenv("T_HGROUPS")) * traits->compute_units;
     while (histogram->copies > 1 && histogram->copies * slots > GPU_ROOM) histogram->copies /= 2;
     shoal_status status = shoal_build_for(
         device, &shoal_source_primitives_histogram, binning.type, &histogram->program, err,

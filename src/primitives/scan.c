@@ -19,8 +19,12 @@ shoal_scan_method shoal_scan_choose(bool is_gpu, shoal_axis_view whole, shoal_va
     if (whole.inner == 1) {
         method = (shoal_scan_method){SHOAL_SCAN_ROWS, 0, 32, shoal_type(result_type)->bytes < 8 ? 4 : 2, 1};
         while ((method.block = (uint64_t)method.group * method.pack * method.rounds) < whole.along &&
-               method.group < tune("T_GROUP", LARGEST_GROUP))
-            *(method.rounds < tune("T_ROUNDS", MOST_ROUNDS) ? &method.rounds : &method.group) *= 2;
+               method.group < LARGEST_GROUP)
+            *(method.rounds < tune("T_ROUNDS", shoal_type_is_integer(result_type) && method.pack == 4
+                                                   ? 2 * MOST_ROUNDS
+                                                   : MOST_ROUNDS)
+                  ? &method.rounds
+                  : &method.group) *= 2;
     } else if (whole.outer * whole.inner < ENOUGH_COLUMNS) {
         method = (shoal_scan_method){SHOAL_SCAN_SEGMENTS, SHORTEST_ROW};
         while (method.block < 4096 && 4 * method.block * method.block < whole.along) method.block *= 2;
@@ -44,11 +48,10 @@ static shoal_status build(shoal_scanner *scanner, shoal_error *err)
                                                                 : SHOAL_UINT32;
     const char *result_name = shoal_type(result)->opencl_name, *sum_name = shoal_type(sum)->opencl_name;
     if (wish.method.way == SHOAL_SCAN_ROWS)
-        return shoal_build_for(scanner->device, &shoal_source_primitives_scan_rows, wish.type,
-                               &scanner->program, err,
-                               "-DRESULT=%s -DSUM=%s -DEXCLUSIVE=%d -DGROUP=%u -DPACK=%u -DROUNDS=%u %s",
-                               result_name, sum_name, wish.is_exclusive, wish.method.group, wish.method.pack,
-                               wish.method.rounds, getenv("T_DEFS") ? getenv("T_DEFS") : "");
+        return shoal_build_for(
+            scanner->device, &shoal_source_primitives_scan_rows, wish.type, &scanner->program, err,
+            "-DRESULT=%s -DSUM=%s -DEXCLUSIVE=%d -DGROUP=%u -DPACK=%u -DROUNDS=%u", result_name, sum_name,
+            wish.is_exclusive, wish.method.group, wish.method.pack, wish.method.rounds);
     const shoal_source *source = &shoal_source_primitives_scan_columns;
     const unsigned strip = shoal_sweep_strip(scanner->device);
     const shoal_status status = shoal_build_for(scanner->device, source, wish.type, &scanner->program, err,

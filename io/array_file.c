@@ -55,7 +55,8 @@ static shoal_status read_stored(const shoal_slab_source *self, shoal_slab slab, 
 
 shoal_status shoal_array_file_settle(shoal_array_file *file, shoal_error *err)
 {
-    file->stored = (shoal_slab_source){shoal_raw_array_as_stored(&file->raw).shape, read_stored, file};
+    file->stored =
+        (shoal_slab_source){shoal_raw_array_as_stored(&file->raw).shape, read_stored, file, !file->store};
     return file->store ? SHOAL_OK : shoal_raw_array_check(&file->raw, err);
 }
 

@@ -149,7 +149,8 @@ static shoal_status load_offsets(shoal_sparse_file *file, shoal_error *err)
                                 file->name, row, read[i], count);
     }
     free(read);
-    file->entry_columns = (shoal_slab_source){{SHOAL_UINT32, 1, {count}}, read_columns, file};
+    file->entry_columns = (shoal_slab_source){
+        {SHOAL_UINT32, 1, {count}}, read_columns, file, shoal_array_file_is_thread_safe(file->indices)};
     return status;
 }
 

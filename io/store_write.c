@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -63,11 +64,17 @@ static shoal_status copy_original(shoal_store *store, const char *original, shoa
     if (status || store->writers->rank > 0)
         return status ? status : shoal_team_agree(store->writers, status, err);
     const int from = open(original, O_RDONLY | O_CLOEXEC), to = open(store->path.text, O_WRONLY | O_CLOEXEC);
-    ssize_t copied = 1;
+    /* HDF5 locks a file that it is writing, and what that program went on to write would be lost. */
+    const bool is_in_use = flock(from, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    ssize_t copied = !is_in_use;
     while (copied > 0) copied = sendfile(to, from, NULL, BYTES_A_ROUND);
     if (copied < 0 || fdatasync(to) != 0)
         status =
             SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot copy it to add to it: %s", original, strerror(errno));
+    if (is_in_use)
+        status = SHOAL_FAIL(
+            err, SHOAL_EINPUT,
+            "%s: another program has it open for writing; close it there, or give -o another file", original);
     close(from);
     close(to);
     return shoal_team_agree(store->writers, status, err);

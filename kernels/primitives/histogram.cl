@@ -31,19 +31,19 @@ typedef struct {
  * needed. */
 ALWAYS_INLINE rule find_rule(global const REAL *table, uint channel, uint bins, uint copies)
 {
-    enum { ROW = CHANNELS + PACK };
+    const ulong row = CHANNELS + PACK;
     int slots[PACK];
 #pragma unroll
     for (uint lane = 0; lane < PACK; lane++) slots[lane] = (int)((channel + lane) % CHANNELS * (bins + 1));
     global const REAL *own = table + channel;
     if (CHANNELS == 1)
         return (rule){
-            (reals)own[0], (reals)own[ROW], (reals)own[2 * ROW], (reals)own[3 * ROW], (PACK_OF(int))0,
+            (reals)own[0], (reals)own[row], (reals)own[2 * row], (reals)own[3 * row], (PACK_OF(int))0,
             bins,          copies};
     return (rule){LOAD_PACK(own),
-                  LOAD_PACK(own + ROW),
-                  LOAD_PACK(own + 2 * ROW),
-                  LOAD_PACK(own + 3 * ROW),
+                  LOAD_PACK(own + row),
+                  LOAD_PACK(own + 2 * row),
+                  LOAD_PACK(own + 3 * row),
                   LOAD_PACK(slots),
                   bins,
                   copies};

@@ -1,7 +1,7 @@
 /* Running sums down the columns of a sweep with one lane. Each column starts from its entry among the ends
  * if it continues, and leaves its last sum there. Without results, that is all. They may replace the values.
  */
-/* Checked with: -DVALUE=float -DRESULT=float -DSUM=double -DSTRIP=1 -DEXCLUSIVE=0 */
+/* Checked with: -DVALUE=float -DRESULT=float -DSUM=double -DSTRIP=1 -DEXCLUSIVE=1 */
 #include "primitives/sweep.cl"
 
 ALWAYS_INLINE RESULT advance(SUM *sum, VALUE value)

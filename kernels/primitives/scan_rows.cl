@@ -7,11 +7,8 @@
 
 #include "primitives/group.cl"
 
-#ifndef WINDOW
-#define WINDOW (GROUP < 128 ? GROUP : 128)
-#endif
-
-enum { BLOCK = GROUP * ROUNDS * PACK, WORDS = sizeof(SUM) / sizeof(uint) };
+enum { WINDOW = GROUP < 128 ? GROUP : 128 }; /* blocks to look back at */
+enum { BLOCK = GROUP * ROUNDS * PACK, WORDS = sizeof(SUM) / 4 };
 enum { UNPOSTED, BLOCK_TOTAL, RUNNING_TOTAL };
 
 typedef union {
@@ -62,6 +59,7 @@ kernel void scan_rows(ulong length, uint blocks, global const VALUE *values, glo
         nearest = WINDOW;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): work-item 0 has set it */
     const uint row = ticket / blocks, block = ticket % blocks;
     const ulong start = row * length + (ulong)block * BLOCK;
     const uint count = (uint)min((ulong)BLOCK, length - (ulong)block * BLOCK);
@@ -137,7 +135,7 @@ kernel void scan_rows(ulong length, uint blocks, global const VALUE *values, glo
         } else {
 #pragma unroll
             for (uint i = 0; i < PACK; i++)
-                if (pack * PACK + i < count) results[start + pack * PACK + i] = sums[i];
+                if (pack * PACK + i < count) results[start + (ulong)pack * PACK + i] = sums[i];
         }
     }
 }

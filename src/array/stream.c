@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { OVERREAD_BYTES = 64, STAGING_BYTES = 4 << 20 };
+enum { OVERREAD_BYTES = 64, STAGING_BYTES = 4 << 20, MOST_READERS = 8 };
 
 shoal_status shoal_array_run_draft(shoal_array_run *run, const shoal_shape *shape, shoal_error *err)
 {
@@ -27,10 +27,10 @@ static uint64_t least_over_ranks(const shoal_device *device, uint64_t own)
 
 uint64_t shoal_stream_room(const shoal_device *device)
 {
-    /* A GPU's kernels should run long beside the gaps between them, and a CPU's tiles stay in its cache. */
+    /* Kernels should run long beside the gaps between them. More would only delay the first. */
     const shoal_device_traits *traits = shoal_device_get_traits(device);
-    uint64_t best = traits->is_gpu ? shoal_min(UINT64_C(1536) << 20, traits->largest_buffer) : 16 << 20;
-    if (getenv("T_ROOM")) best = (uint64_t)atoi(getenv("T_ROOM")) << 20;
+    const uint64_t best = traits->is_gpu ? shoal_min(UINT64_C(1536) << 20, traits->largest_buffer) : 96 << 20;
+
     return least_over_ranks(device, shoal_min(best, shoal_device_get_binding(device)->memory_budget / 5 * 2));
 }
 
@@ -61,6 +61,7 @@ void shoal_tile_share_plan(const void *share, shoal_stream_step *step)
 typedef struct {
     shoal_array_run *run;
     const shoal_stream *stream;
+    size_t readers;
     shoal_buffer *feeds[2][SHOAL_MOST_FEEDS], *results[2]; /* steady feeds are among the first set */
     shoal_stream_step last, current, next;
     uint64_t finished;       /* steps that had results */
@@ -111,14 +112,33 @@ static shoal_status load_steady(const shoal_slab_source *source, shoal_slab slab
     return status || !mirror ? status : shoal_buffer_write(buffer, 0, done, mirror, err);
 }
 
-static shoal_status read_next(const flow *f, shoal_error *err)
+/* One of so many parts of a slab, which follow each other in memory. */
+static shoal_status read_part(const shoal_slab_source *source, shoal_slab slab, size_t part, size_t parts,
+                              char *values, shoal_error *err)
 {
+    size_t axis = 0;
+    while (axis + 1 < source->shape.axes && slab.along[axis].count == 1) axis++;
+    if (parts == 1 || source->shape.axes == 0)
+        return part == 0 ? shoal_source_read(source, slab, values, err) : SHOAL_OK;
+    const shoal_range own = shoal_partition_share(slab.along[axis].count, (int)part, (int)parts);
+    slab.along[axis].count = own.first;
+    values += shoal_slab_bytes(&source->shape, slab);
+    slab.along[axis] = (shoal_range){slab.along[axis].first + own.first, own.count};
+    return shoal_source_read(source, slab, values, err);
+}
+
+/* What cannot be shared, such as all that calls HDF5, falls to the first reader. */
+static shoal_status read_next(void *shared, size_t reader, shoal_error *err)
+{
+    const flow *f = shared;
     shoal_status status = SHOAL_OK;
     for (size_t i = 0; !status && f->next.index < f->stream->steps && i < SHOAL_MOST_FEEDS; i++) {
         const shoal_feed feed = f->stream->feeds[i];
-        if (feed.source && !feed.is_steady)
-            status = shoal_source_read(feed.source, f->next.feeds[i],
-                                       shoal_buffer_mirror(f->feeds[f->next.index % 2][i]), err);
+        if (!feed.source || feed.is_steady) continue;
+        /* A transpose reads best in one piece. */
+        const bool is_shared = feed.source->is_shareable && !shoal_source_is_transposed(feed.source);
+        status = read_part(feed.source, f->next.feeds[i], reader, is_shared ? f->readers : 1,
+                           shoal_buffer_mirror(f->feeds[f->next.index % 2][i]), err);
     }
     return status;
 }
@@ -130,10 +150,9 @@ static shoal_status write_last(const flow *f, shoal_error *err)
                : SHOAL_OK;
 }
 
-/* All reading is one task, which lets it call HDF5. */
 static shoal_status use_files(void *f, size_t task, shoal_error *err)
 {
-    return task == 0 ? read_next(f, err) : write_last(f, err);
+    return task == 0 ? write_last(f, err) : read_next(f, task - 1, err);
 }
 
 static shoal_status compute(const flow *f, shoal_buffer *results, shoal_error *err)
@@ -178,7 +197,7 @@ static shoal_status advance(flow *f, shoal_error *err)
         if (feed.is_steady && (f->current.index == 0 || memcmp(&slab, &f->last.feeds[i], sizeof slab) != 0))
             status = load_steady(feed.source, slab, f->feeds[0][i], err);
     }
-    if (!status) status = shoal_tasks_start(use_files, f, f->unwritten ? 2 : 1, &tasks, err);
+    if (!status) status = shoal_tasks_start(use_files, f, 1 + f->readers, &tasks, err);
     if (!status) status = compute(f, results, err);
     shoal_error ignored;
     const shoal_status of_files = shoal_tasks_finish(&tasks, status ? &ignored : err);
@@ -195,14 +214,14 @@ static void describe(const void *team, char *text, size_t size)
 
 shoal_status shoal_stream_run(shoal_array_run *run, const shoal_stream *stream, shoal_error *err)
 {
-    flow f = {run, stream};
+    flow f = {run, stream, shoal_min(shoal_tasks_count_cores(), MOST_READERS)};
     shoal_team team = *shoal_device_team(run->device);
     const shoal_job job = {.step_name = "tile", stream->steps, run->device, &team, .describe = describe};
     shoal_progress progress = shoal_progress_start(&job, run->is_quiet);
     const double start = shoal_clock_seconds();
     plan_next(&f, 0);
     shoal_status status = create_buffers(&f, err);
-    if (!status) status = read_next(&f, err);
+    if (!status) status = shoal_tasks_run(read_next, &f, f.readers, err);
     while (!status && f.next.index < stream->steps && !(status = advance(&f, err)))
         shoal_progress_report(&progress, f.next.index,
                               (double)f.next.index / (shoal_clock_seconds() - start));

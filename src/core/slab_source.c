@@ -29,8 +29,10 @@ static shoal_status read_flat(const shoal_slab_source *self, shoal_slab slab, vo
 
 shoal_slab_source shoal_source_flattened(const shoal_slab_source *original)
 {
-    return (shoal_slab_source){
-        {original->shape.type, 1, {shoal_shape_values(&original->shape)}}, read_flat, original};
+    return (shoal_slab_source){{original->shape.type, 1, {shoal_shape_values(&original->shape)}},
+                               read_flat,
+                               original,
+                               original->is_shareable};
 }
 
 /* Inlined for each size, so that the copy is one instruction. Square pieces stay in the cache. */
@@ -88,7 +90,7 @@ shoal_slab_source shoal_source_transposed(const shoal_slab_source *original)
 {
     if (shoal_source_is_transposed(original)) return *(const shoal_slab_source *)original->context;
     if (original->shape.axes < 2) return *original;
-    shoal_slab_source source = {original->shape, read_transposed, original};
+    shoal_slab_source source = {original->shape, read_transposed, original, original->is_shareable};
     for (size_t axis = 0; axis < source.shape.axes; axis++)
         source.shape.lengths[axis] = original->shape.lengths[source.shape.axes - 1 - axis];
     return source;
@@ -118,7 +120,7 @@ static shoal_status read_converted(const shoal_slab_source *self, shoal_slab sla
 
 shoal_slab_source shoal_source_converted(const shoal_slab_source *original, shoal_value_type type)
 {
-    shoal_slab_source source = {original->shape, read_converted, original};
+    shoal_slab_source source = {original->shape, read_converted, original, original->is_shareable};
     source.shape.type = type;
     return type == original->shape.type ? *original : source;
 }
@@ -135,5 +137,5 @@ static shoal_status read_memory(const shoal_slab_source *self, shoal_slab slab, 
 
 shoal_slab_source shoal_source_in_memory(shoal_value_type type, const void *values, uint64_t count)
 {
-    return (shoal_slab_source){{type, 1, {count}}, read_memory, values};
+    return (shoal_slab_source){{type, 1, {count}}, read_memory, values, true};
 }

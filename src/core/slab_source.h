@@ -10,6 +10,7 @@ struct shoal_slab_source {
     shoal_shape shape;
     shoal_status (*read)(const shoal_slab_source *self, shoal_slab slab, void *values, shoal_error *err);
     const void *context;
+    bool is_shareable; /* threads may read parts of a slab at the same time */
 };
 
 static inline shoal_status shoal_source_read(const shoal_slab_source *source, shoal_slab slab, void *values,

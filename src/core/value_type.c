@@ -3,19 +3,19 @@
 #include <string.h>
 
 static const shoal_type_traits types[] = {
-    [SHOAL_FLOAT64] = {"float64", "double", 'f', 8, SHOAL_FLOAT64},
-    [SHOAL_FLOAT32] = {"float32", "float", 'f', 4, SHOAL_FLOAT32},
-    [SHOAL_COMPLEX128] = {"complex128", "double", 'c', 16, SHOAL_FLOAT64},
-    [SHOAL_COMPLEX64] = {"complex64", "float", 'c', 8, SHOAL_FLOAT32},
-    [SHOAL_INT64] = {"int64", "long", 'i', 8, SHOAL_INT64},
-    [SHOAL_INT32] = {"int32", "int", 'i', 4, SHOAL_INT32},
-    [SHOAL_INT16] = {"int16", "short", 'i', 2, SHOAL_INT16},
-    [SHOAL_INT8] = {"int8", "char", 'i', 1, SHOAL_INT8},
-    [SHOAL_UINT64] = {"uint64", "ulong", 'u', 8, SHOAL_UINT64},
-    [SHOAL_UINT32] = {"uint32", "uint", 'u', 4, SHOAL_UINT32},
-    [SHOAL_UINT16] = {"uint16", "ushort", 'u', 2, SHOAL_UINT16},
-    [SHOAL_UINT8] = {"uint8", "uchar", 'u', 1, SHOAL_UINT8},
-    [SHOAL_TEXT] = {"text", "char", 'S', 1, SHOAL_TEXT}};
+    [SHOAL_FLOAT64] = {"float64", "double", 8, 'f', SHOAL_FLOAT64},
+    [SHOAL_FLOAT32] = {"float32", "float", 4, 'f', SHOAL_FLOAT32},
+    [SHOAL_COMPLEX128] = {"complex128", "double", 16, 'c', SHOAL_FLOAT64},
+    [SHOAL_COMPLEX64] = {"complex64", "float", 8, 'c', SHOAL_FLOAT32},
+    [SHOAL_INT64] = {"int64", "long", 8, 'i', SHOAL_INT64},
+    [SHOAL_INT32] = {"int32", "int", 4, 'i', SHOAL_INT32},
+    [SHOAL_INT16] = {"int16", "short", 2, 'i', SHOAL_INT16},
+    [SHOAL_INT8] = {"int8", "char", 1, 'i', SHOAL_INT8},
+    [SHOAL_UINT64] = {"uint64", "ulong", 8, 'u', SHOAL_UINT64},
+    [SHOAL_UINT32] = {"uint32", "uint", 4, 'u', SHOAL_UINT32},
+    [SHOAL_UINT16] = {"uint16", "ushort", 2, 'u', SHOAL_UINT16},
+    [SHOAL_UINT8] = {"uint8", "uchar", 1, 'u', SHOAL_UINT8},
+    [SHOAL_TEXT] = {"text", "char", 1, 'S', SHOAL_TEXT}};
 
 const shoal_type_traits *shoal_type(shoal_value_type type)
 {

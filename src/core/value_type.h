@@ -24,8 +24,8 @@ typedef enum {
 
 typedef struct {
     const char *name, *opencl_name; /* "uint8" and "uchar"; for a complex type, the latter is of one part */
-    char kind;                      /* as in NumPy: f, c, i or u */
     size_t bytes;
+    char kind;             /* as in NumPy: f, c, i or u */
     shoal_value_type part; /* itself, unless it is complex */
 } shoal_type_traits;
 

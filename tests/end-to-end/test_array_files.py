@@ -51,6 +51,8 @@ def test_an_hdf5_output_joins_the_datasets_that_are_there(tmp_path: Path) -> Non
     assert "is an input too" in refusal(*job, f"{path}:/x", "--force")
     assert "not a plain dataset" in refusal(*job, f"{path}:/more", "--force")
     assert "/more/sums /x" in refusal("array", "mean", path, "-o", tmp_path / "out.npy")
+    with h5py.File(path, "r+"):
+        assert "open for writing" in refusal(*job, f"{path}:/mean")
     shoal(*job, f"{path}:/mean")
     shoal("array", "scan", f"{path}:/x", "--axis", 0, "-o", f"{path}:/mean", "--force")
     with h5py.File(path) as file:

@@ -171,3 +171,18 @@ def test_random_values_stay_below_their_end(tmp_path: Path) -> None:
         tmp_path, "random", "--shape", 999, "--dtype", "complex64", "--range", f"{2**23},{2**23 + 2}"
     )
     assert np.unique(narrow.view("f")).tolist() == [2**23, 2**23 + 1]
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_interpolation_of_long_rows_at_scattered_places(tmp_path: Path, dtype: str) -> None:
+    """A GPU has a kernel for these, unless --memory cuts the positions."""
+    random = np.random.default_rng(0)
+    y, places = (
+        random.normal(size=(3, 12001)).astype(dtype),
+        random.uniform(-9, 12009, (3, 9001)).astype(dtype),
+    )
+    places[:, :5] = 0, 4096, 8192, 12000, np.nan
+    found = compute(tmp_path, "interp", y, places, "--axis", 1)
+    expected = [np.interp(p, np.arange(len(line)), line, 0, 0) for p, line in zip(places, y, strict=True)]
+    np.testing.assert_allclose(found, expected, rtol=0, atol=8 * np.finfo(dtype).eps)
+    assert compute(tmp_path, "interp", y, places, "--axis", 1, "--memory=200K").tobytes() == found.tobytes()

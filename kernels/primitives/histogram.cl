@@ -77,6 +77,24 @@ ALWAYS_INLINE reals load_ragged(global const VALUE *values, ulong pack, ulong fi
     return LOAD_PACK(each);
 }
 
+#ifdef BY_LEVEL
+/* Each integer is its own bin, which a CPU finds faster one by one. The range holds whole pixels. */
+ALWAYS_INLINE void count_levels(TALLY *tally, global const VALUE *values, ulong pixels, uint copies)
+{
+    enum { RUN = 4, SLOTS = (1 << 8 * sizeof(VALUE)) + 1 };
+    const ulong share = (pixels / get_num_groups(0) / RUN + 1) * RUN,
+                stop = min(pixels, (get_group_id(0) + 1) * share);
+    ulong pixel = get_group_id(0) * share;
+    for (; pixel + RUN <= stop; pixel += RUN)
+#pragma unroll 16
+        for (uint i = 0; i < RUN * CHANNELS; i++)
+            COUNT(tally + (i % CHANNELS * SLOTS + values[pixel * CHANNELS + i]) * copies +
+                  (i / CHANNELS & (copies - 1)));
+    for (ulong i = pixel * CHANNELS; i < stop * CHANNELS; i++)
+        COUNT(tally + (i % CHANNELS * SLOTS + values[i]) * copies);
+}
+#endif
+
 kernel void count(global const VALUE *values, ulong first, ulong end, global const REAL *table, uint bins,
                   uint copies, global ulong *counts)
 {
@@ -88,6 +106,10 @@ kernel void count(global const VALUE *values, ulong first, ulong end, global con
     TALLY tally[ROOM];
     for (uint i = id; i < slots * copies; i += GROUP) tally[i] = 0;
     barrier(CLK_LOCAL_MEM_FENCE);
+#endif
+#ifdef BY_LEVEL
+    count_levels(tally, values + first, (end - first) / CHANNELS, copies);
+    first = end = 0;
 #endif
     const rule only = find_rule(table, 0, bins, copies);
 #define RULE_OF(pack)                                                                                        \

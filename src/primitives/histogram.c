@@ -34,6 +34,15 @@ static bool needs_doubles(shoal_binning binning)
     return false;
 }
 
+/* Whether each value of an unsigned type has a bin of its own number. */
+static bool counts_levels(shoal_binning binning)
+{
+    const uint64_t levels = binning.type == SHOAL_UINT8 ? 256 : binning.type == SHOAL_UINT16 ? 65536 : 0;
+    for (uint64_t i = 0; i < binning.channels; i++)
+        if (binning.ranges[i].low != 0 || binning.ranges[i].high != (double)levels) return false;
+    return binning.bins == levels;
+}
+
 static uint64_t count_slots(shoal_binning binning)
 {
     return binning.channels * (binning.bins + 1);
@@ -73,9 +82,10 @@ shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning,
     while (histogram->copies > 1 && histogram->copies * slots > GPU_ROOM) histogram->copies /= 2;
     shoal_status status = shoal_build_for(
         device, &shoal_source_primitives_histogram, binning.type, &histogram->program, err,
-        "-cl-fp32-correctly-rounded-divide-sqrt -DREAL=%s -DPACK=%u -DGROUP=%zu -DCHANNELS=%u -DROOM=%u",
+        "-cl-fp32-correctly-rounded-divide-sqrt -DREAL=%s -DPACK=%u -DGROUP=%zu -DCHANNELS=%u -DROOM=%u %s",
         is_wide ? "double" : "float", shoal_pack_for(device, binning.type), histogram->group,
-        (unsigned)binning.channels, slots <= room ? (unsigned)room : 0);
+        (unsigned)binning.channels, slots <= room ? (unsigned)room : 0,
+        !traits->is_gpu && counts_levels(binning) ? "-DBY_LEVEL" : "");
     if (status) return status;
     status = create_rule(device, binning, is_wide, &histogram->rule, err);
     if (!status)

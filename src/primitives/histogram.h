@@ -38,7 +38,8 @@ shoal_status shoal_extremes_read(const shoal_reducer *reducer, uint64_t channels
 shoal_status shoal_histogram_create(shoal_device *device, shoal_binning binning, shoal_histogram *histogram,
                                     shoal_error *err);
 void shoal_histogram_free(shoal_histogram *histogram);
-/* Local, and does not wait. The range counts values, not bytes, and begins with channel 0. */
+/* Local, and does not wait. The range counts values, not bytes, and holds every channel equally often, from
+ * channel 0. */
 shoal_status shoal_histogram_add(shoal_histogram *histogram, const shoal_buffer *values, shoal_range range,
                                  shoal_error *err);
 /* Local, and does not wait. For one channel: adds each line along an axis to its own 64-bit counts, which lie

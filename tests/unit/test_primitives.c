@@ -1,11 +1,9 @@
 /* What the primitives offer beyond the reach of the array command. */
+#include "on_device.h"
 #include "primitives/histogram.h"
 #include "primitives/scan.h"
-#include "unit.h"
 
 #include <string.h>
-
-#define OK(call) assert_int_equal(call, SHOAL_OK)
 
 static void channels_are_counted_apart_from_any_first_value(void **device)
 {
@@ -95,17 +93,9 @@ static void the_scans_of_a_gpu_add_up_and_may_be_cut_between_blocks(void **devic
 
 int main(void)
 {
-    shoal_team team;
-    shoal_device *device;
-    shoal_error err;
-    shoal_team_start(&team);
-    if (shoal_device_open(&team, &(shoal_device_wish){0}, &device, &err)) shoal_team_abort(&team, &err);
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(channels_are_counted_apart_from_any_first_value, device),
-        cmocka_unit_test_prestate(extremes_keep_to_the_range_and_to_finite_values, device),
-        cmocka_unit_test_prestate(the_scans_of_a_gpu_add_up_and_may_be_cut_between_blocks, device)};
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    shoal_device_close(&device);
-    shoal_team_finish(&team);
-    return failures;
+        cmocka_unit_test(channels_are_counted_apart_from_any_first_value),
+        cmocka_unit_test(extremes_keep_to_the_range_and_to_finite_values),
+        cmocka_unit_test(the_scans_of_a_gpu_add_up_and_may_be_cut_between_blocks)};
+    return cmocka_run_group_tests(tests, open_device, close_device);
 }

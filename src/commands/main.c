@@ -20,7 +20,7 @@ static void print_overview(void)
         printf("  %-12s %.*s\n", shoal_commands[i]->name, (int)strcspn(summary, "\n"), summary);
     }
     printf("\n'shoal COMMAND --help' lists a command's options.\n\nExit codes:\n%s\n\nExample:\n  %s\n",
-           shoal_exit_codes, shoal_commands[0]->example);
+           shoal_exit_codes, shoal_track_command.example);
 }
 
 static shoal_status answer_without_command(const shoal_team *team, const char *word, shoal_error *err)

@@ -162,6 +162,14 @@ static shoal_status import_share(void *context, size_t index, shoal_error *err)
                : SHOAL_FAIL(err, SHOAL_EINPUT, "assimp cannot read it: %s", own->library->last_error());
 }
 
+static shoal_status release_share(void *context, size_t index, shoal_error *err)
+{
+    const share *own = (const share *)context + index;
+    (void)err;
+    if (own->scene) own->library->release(own->scene);
+    return SHOAL_OK;
+}
+
 static shoal_status import(const shoal_obj_text *text, shoal_mesh_builder *builder, shoal_error *err)
 {
     const size_t *starts = text->pieces.items, pieces = text->pieces.count,
@@ -188,8 +196,9 @@ static shoal_status import(const shoal_obj_text *text, shoal_mesh_builder *build
                                             text->texture_folder.text, builder),
                                builder, err);
         }
-        if (scene) library.release(scene);
     }
+    shoal_error unused;
+    shoal_tasks_run(release_share, shares, count, &unused);
     return status;
 }
 

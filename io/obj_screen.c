@@ -79,7 +79,6 @@ static shoal_status screen_point(screening *s, char *rest, shoal_error *err)
 /* Exporters write nan for the normal of a face without area. Such a vector counts, and is zero. */
 static shoal_status screen_vector(screening *s, int kind, char *rest, shoal_error *err)
 {
-
     const bool is_plain = !rest[strspn(rest, "0123456789+-.eE \t")];
     s->kinds[kind].count++;
     if (!s->builder->request->wants_looks) return SHOAL_OK;

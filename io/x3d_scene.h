@@ -25,6 +25,12 @@ typedef struct {
 bool shoal_x3d_list_faces(shoal_x3d_tree *tree, shoal_x3d_node *geometry, shoal_x3d_faces *faces);
 void shoal_x3d_add_shape(const shoal_x3d_place *place, const shoal_x3d_node *shape);
 
+/* Sets the glow and the texture of the builder's face, and returns its colour. */
+uint32_t shoal_x3d_use_appearance(const shoal_x3d_place *place, const shoal_x3d_node *appearance,
+                                  shoal_affine *uv_map);
+
+/* For a node whose fields are not animated. */
+void shoal_x3d_warn_if_driven(const shoal_x3d_place *place, const shoal_x3d_node *node);
 /* The track of what drives the field, which must be of one of these types; or 0 if nothing does. */
 size_t shoal_x3d_find_track(const shoal_x3d_place *place, const shoal_x3d_node *node, const char *field,
                             const char *types);

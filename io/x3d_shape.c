@@ -1,7 +1,5 @@
-#include "io/folders.h"
 #include "io/x3d_scene.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Colours, normals or texture coordinates, and how a corner finds its own. */
@@ -129,48 +127,6 @@ static void add_points(shaping *s)
     SHOAL_VECTOR_PUSH(&mesh->animation.parts, &part);
 }
 
-static uint32_t add_pixels(shaping *s, const shoal_x3d_node *node, unsigned clamps)
-{
-    const shoal_x3d_list image = shoal_x3d_numbers(s->tree, node, "image", 1);
-    if (image.count < 4) return 0;
-    const size_t count = image.count - 3;
-    if (!(image.at[0] >= 1 && image.at[1] >= 1 && floor(image.at[0]) * floor(image.at[1]) == (double)count &&
-          image.at[2] >= 1 && image.at[2] <= 4)) {
-        shoal_x3d_fail(
-            s->tree, image.line,
-            "an image is its width, height and 1 to 4 components, and then a number for each pixel");
-        return 0;
-    }
-    const shoal_texture texture = {0, (unsigned)image.at[0], (unsigned)image.at[1], clamps, image.at[2] < 3};
-    const int components = (int)image.at[2];
-    uint32_t *texels = calloc(count, sizeof *texels), number = 0;
-    for (size_t i = 0; texels && i < count; i++) {
-        const uint32_t pixel = (uint32_t)(int64_t)fmod(image.at[3 + i], 0x1p32) >> (components % 2 ? 0 : 8);
-        texels[(texture.height - 1 - i / texture.width) * texture.width + i % texture.width] =
-            components < 3 ? (pixel & 255) * 0x010101
-                           : (pixel >> 16 & 255) | (pixel & 0xFF00) | (pixel & 255) << 16;
-    }
-    if (texels) number = shoal_mesh_add_texels(s->place->builder, texture, texels);
-    s->place->builder->mesh->texels.out_of_memory |= !texels;
-    free(texels);
-    return number;
-}
-
-/* Takes the first of its addresses that names a file here. */
-static uint32_t add_picture(shaping *s, const shoal_x3d_node *node, unsigned clamps)
-{
-    const shoal_path folder = shoal_path_parent(s->place->builder->request->path);
-    const char *text = shoal_x3d_text(node, "url");
-    shoal_path chosen = shoal_path_format("%s", strchr(text, '"') ? "" : text);
-    for (const char *end; (text = strchr(text, '"')) && (end = strchr(text + 1, '"')); text = end + 1) {
-        const shoal_path name = shoal_path_format("%.*s", (int)(end - text - 1), text + 1);
-        const bool is_here = *shoal_mesh_find_file(folder.text, name.text).text;
-        if (is_here || !*chosen.text) chosen = name;
-        if (is_here) break;
-    }
-    return *chosen.text ? shoal_mesh_add_texture(s->place->builder, folder.text, chosen.text, clamps) : 0;
-}
-
 /* Along the two longest sides of the points' box, with the longest from 0 to 1. */
 static shoal_affine project(shoal_x3d_list points)
 {
@@ -189,86 +145,26 @@ static shoal_affine project(shoal_x3d_list points)
     return map;
 }
 
-static shoal_affine read_uv_map(shoal_x3d_tree *tree, const shoal_x3d_node *node)
-{
-    shoal_vec3 shift = {0}, centre = {0}, scale = {{1, 1, 1}};
-    shoal_x3d_entry(tree, node, "translation", 2, shift.at);
-    shoal_x3d_entry(tree, node, "center", 2, centre.at);
-    shoal_x3d_entry(tree, node, "scale", 2, scale.at);
-    const shoal_affine turn = shoal_affine_turn(
-        (shoal_vec3){{0, 0, 1}}, tree->angle_unit * shoal_x3d_number(tree, node, "rotation", 0));
-    return shoal_affine_join(shoal_affine_scale(scale, shoal_vec3_scale(-1, centre)),
-                             shoal_affine_join(turn, shoal_affine_shift(shoal_vec3_step(shift, 1, centre))));
-}
-
-static uint32_t read_colour(shoal_x3d_tree *tree, const shoal_x3d_node *material, const char *field,
-                            double otherwise)
-{
-    double colour[3] = {otherwise, otherwise, otherwise};
-    shoal_x3d_entry(tree, material, field, 3, colour);
-    return shoal_colour_pack(colour[0], colour[1], colour[2]);
-}
-
-static void warn_if_driven(const shaping *s, const shoal_x3d_node *node)
-{
-    const shoal_mesh_builder *builder = s->place->builder;
-    for (size_t i = 0; node && builder->request->wants_animation && i < node->fields.count; i++) {
-        const char *field = ((const shoal_x3d_field *)node->fields.items)[i].name;
-        if (shoal_x3d_source(node, field) && !strstr(builder->mesh->warning.message, "stays still"))
-            shoal_error_append(
-                &builder->mesh->warning,
-                "%s: only points and transforms are animated, so the %.80s of %s stays still\n",
-                builder->request->path, field, node->type);
-    }
-}
-
 static void read_looks(shaping *s, const shoal_x3d_node *appearance, const shoal_x3d_node *geometry)
 {
-    static const char pictures[] = " ImageTexture PixelTexture ";
     shoal_x3d_tree *tree = s->tree;
-    shoal_face *face = &s->place->builder->face;
-    const shoal_x3d_node *material =
-        shoal_x3d_child(appearance, " Material TwoSidedMaterial PhysicalMaterial UnlitMaterial ");
     const shoal_x3d_node *colours = shoal_x3d_child(geometry, " Color ColorRGBA "),
-                         *uv_map = shoal_x3d_child(appearance, " TextureTransform ");
-    const shoal_x3d_node *multiple = shoal_x3d_child(appearance, " MultiTexture ");
-    shoal_x3d_node *texture = shoal_x3d_child(multiple                                ? multiple
-                                              : shoal_x3d_child(appearance, pictures) ? appearance
-                                                                                      : material,
-                                              pictures);
-    const bool is_unlit = shoal_x3d_is(material, " UnlitMaterial "),
-               is_physical = shoal_x3d_is(material, " PhysicalMaterial ");
-    const unsigned clamps = (unsigned)!shoal_x3d_flag(texture, "repeatS", true) |
-                            (unsigned)!shoal_x3d_flag(texture, "repeatT", true) << 1;
+                         *normals = shoal_x3d_child(geometry, " Normal ");
     const size_t width = shoal_x3d_is(colours, " ColorRGBA ") ? 4 : 3;
-    s->colour = is_unlit ? 0
-                         : read_colour(tree, material, is_physical ? "baseColor" : "diffuseColor",
-                                       is_physical ? 1 : 0.8);
-    face->glow = read_colour(tree, material, "emissiveColor", is_unlit && !texture);
-    if (texture && !texture->number)
-        texture->number =
-            (shoal_x3d_is(texture, " PixelTexture ") ? add_pixels : add_picture)(s, texture, clamps);
-    face->texture = texture ? (uint32_t)texture->number : 0;
-    face->has_uvs = true;
-    face->tints_grey = material && !is_unlit;
-
+    s->colour = shoal_x3d_use_appearance(s->place, appearance, &s->uv_map);
     s->colours = (attribute){"colours", width, shoal_x3d_numbers(tree, colours, "color", width),
                              shoal_x3d_numbers(tree, geometry, "colorIndex", 1),
                              !shoal_x3d_flag(geometry, "colorPerVertex", true)};
     s->uvs = (attribute){"texture coordinates", 2, s->faces.uvs, s->faces.uv_indices};
-    s->uv_map = read_uv_map(tree, uv_map);
     if (s->uvs.values.count == 0) s->projection = project(s->faces.points);
     /* The normals of what moves are worked out again in each frame. */
-    const shoal_x3d_node *normals = shoal_x3d_child(geometry, " Normal ");
     const bool moves = s->place->builder->request->wants_animation && (s->track || s->place->moves),
                are_flat = !shoal_x3d_flag(geometry, "normalPerVertex", true);
     s->normals = (attribute){"normals", 3, shoal_x3d_numbers(tree, moves ? NULL : normals, "vector", 3),
                              shoal_x3d_numbers(tree, geometry, "normalIndex", 1), are_flat};
-    face->crease =
+    s->place->builder->face.crease =
         s->normals.values.count > 0 ? 0 : (float)fmax(s->faces.crease, normals && !are_flat ? 1 : 0);
-    warn_if_driven(s, material);
-    warn_if_driven(s, colours);
-    warn_if_driven(s, uv_map);
+    shoal_x3d_warn_if_driven(s->place, colours);
 }
 
 void shoal_x3d_add_shape(const shoal_x3d_place *place, const shoal_x3d_node *shape)
@@ -289,7 +185,7 @@ void shoal_x3d_add_shape(const shoal_x3d_place *place, const shoal_x3d_node *sha
                        (unknown ? unknown : geometry)->type);
     if (place->builder->request->wants_looks)
         read_looks(&s, shoal_x3d_child(shape, " Appearance "), geometry);
-    warn_if_driven(&s, geometry);
+    shoal_x3d_warn_if_driven(place, geometry);
     add_points(&s);
     add_faces(&s);
     shoal_vector_free(&s.faces.own_points);

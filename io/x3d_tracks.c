@@ -1,5 +1,7 @@
 #include "io/x3d_scene.h"
 
+#include <string.h>
+
 enum { LONGEST_CHAIN = 16 };
 
 static size_t add_track(shoal_animation *animation, shoal_keyframes track, const double *keys,
@@ -69,4 +71,17 @@ size_t shoal_x3d_find_track(const shoal_x3d_place *place, const shoal_x3d_node *
         shoal_x3d_fail(place->tree, source->line, "a ROUTE from %.80s to the %s of %s is not supported",
                        source->type, field, node->type);
     return 0;
+}
+
+void shoal_x3d_warn_if_driven(const shoal_x3d_place *place, const shoal_x3d_node *node)
+{
+    const shoal_mesh_builder *builder = place->builder;
+    for (size_t i = 0; node && builder->request->wants_animation && i < node->fields.count; i++) {
+        const char *field = ((const shoal_x3d_field *)node->fields.items)[i].name;
+        if (shoal_x3d_source(node, field) && !strstr(builder->mesh->warning.message, "stays still"))
+            shoal_error_append(
+                &builder->mesh->warning,
+                "%s: only points and transforms are animated, so the %.80s of %s stays still\n",
+                builder->request->path, field, node->type);
+    }
 }

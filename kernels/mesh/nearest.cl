@@ -84,7 +84,7 @@ enum { WALLS = 4 };
 
 /* The shortest move that ends on all of one, two or three walls. It is not finite if they have no point in
  * common. */
-INLINE double3 onto_walls(private const double4 *walls, int count)
+INLINE double3 onto_walls(const double4 *walls, int count)
 {
     const double4 a = walls[0], b = walls[count > 1];
     if (count == 1) return a.xyz * a.w;
@@ -95,8 +95,7 @@ INLINE double3 onto_walls(private const double4 *walls, int count)
 
 /* Adds a wall that the move breaks, and finds the shortest that breaks none. Keeps the walls that it rests
  * on. */
-INLINE bool add_wall(private double4 *walls, private int *count, double4 wall, double tolerance,
-                     private double3 *move)
+INLINE bool add_wall(double4 *walls, int *count, double4 wall, double tolerance, double3 *move)
 {
     double4 kept[WALLS];
     double least = INFINITY;

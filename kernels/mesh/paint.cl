@@ -15,7 +15,7 @@ INLINE float3 unpack(uint colour)
     return (float3)((float)(colour & 255), (float)(colour >> 8 & 255), (float)(colour >> 16 & 255));
 }
 
-INLINE uint2 find_texels(float at, uint size, bool clamps, private float *weight)
+INLINE uint2 find_texels(float at, uint size, bool clamps, float *weight)
 {
     const float place = fma(clamps ? clamp(at, 0.0F, 1.0F) : at - floor(at), (float)size, 0.5F);
     const uint next = min((uint)place, size);
@@ -48,7 +48,7 @@ typedef struct {
 } surfaces;
 
 INLINE void apply_finish(body b, global const shoal_finish *finish, float u, float v, int lane,
-                         private surfaces *seen)
+                         surfaces *seen)
 {
     const float w = 1 - u - v;
     set_lane(&seen->smooth, lane,
@@ -76,6 +76,7 @@ INLINE surfaces find_surfaces(body b, hits found, float3 up, vectors direction)
     {
         if (LANE(int, found.facet, lane) < 0) continue;
         const facet f = b.facets[LANE(int, found.facet, lane)];
+        /* Enlarged, lest the square of a tiny normal underflow. */
         const float3 one = (f.b.xyz - f.a.xyz) * 0x1p12F, other = (f.c.xyz - f.a.xyz) * 0x1p12F;
         set_lane(&seen.flat, lane, CROSS(one, other));
         if (b.finishes)
@@ -91,7 +92,7 @@ INLINE surfaces find_surfaces(body b, hits found, float3 up, vectors direction)
 }
 
 /* From 0 to 255. Shadow rays start at the light, so that they too share an origin. */
-INLINE vectors shade(body b, private const shoal_shot *shot, vectors direction, hits found)
+INLINE vectors shade(body b, const shoal_shot *shot, vectors direction, hits found)
 {
     const vectors background = spread(unpack(shot->background));
     const flags is_hit = found.facet != -1;
@@ -117,9 +118,8 @@ INLINE vectors shade(body b, private const shoal_shot *shot, vectors direction, 
 }
 
 /* In the camera's frame; zero where the lens has no ray. */
-INLINE vectors aim(private const shoal_shot *shot, floats x, floats y)
+INLINE vectors aim(const shoal_shot *shot, floats x, floats y)
 {
-  private
     const shoal_lens *lens = &shot->eye.lens;
     const floats down = (y - lens->cy) * (float)shot->inverse_focal[1];
     vectors own = {(x - lens->cx - lens->skew * down) * (float)shot->inverse_focal[0], down, (floats)1};
@@ -135,11 +135,10 @@ INLINE vectors aim(private const shoal_shot *shot, floats x, floats y)
 
 /* Floats choose the surface. Doubles then meet its plane, which keeps every digit at grazing angles and close
  * up. */
-INLINE float measure(private const shoal_shot *shot, float unit_length, int facet_index, float distance,
-                     float3 own, float2 pixel, global const facet *facets, global const uint4 *triangles,
+INLINE float measure(const shoal_shot *shot, float unit_length, int facet_index, float distance, float3 own,
+                     float2 pixel, global const facet *facets, global const uint4 *triangles,
                      global const double *points)
 {
-  private
     const shoal_lens *lens = &shot->eye.lens;
     const double down = ((double)pixel.y - lens->cy) * shot->inverse_focal[1];
     const double3 ray =
@@ -179,7 +178,6 @@ kernel void paint(BODY, shoal_shot shot, global const shoal_finish *restrict fin
     const floats x = to_floats(left + lanes % PATCH_WIDTH),
                  y = to_floats(shot.first_row + top + lanes / PATCH_WIDTH);
     const float3 origin = vload3(0, shot.eye.centre), up = vload3(0, shot.up);
-  private
     const float *r = shot.eye.rotation;
 
     /* Depth is that of the pixel's centre, which an even number of samples leaves out. */

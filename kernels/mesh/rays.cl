@@ -27,7 +27,7 @@ typedef ints flags;
 
 #define FUSE(a, b, c) fma((floats)(a), (floats)(b), (floats)(c))
 /* Of a variable. */
-#define LANE(type, lanes, lane) ((private type *)&(lanes))[lane] // NOLINT(bugprone-macro-parentheses)
+#define LANE(type, lanes, lane) ((type *)&(lanes))[lane] // NOLINT(bugprone-macro-parentheses)
 #define FOR_LANES for (int lane = 0; lane < LANES; lane++)
 
 typedef struct {
@@ -61,13 +61,13 @@ INLINE vectors unit(vectors v)
     return scaled(v, 1 / sqrt(max(along(v, v), (floats)FLT_MIN)));
 }
 
-INLINE float3 lane_of(private const vectors *v, int lane)
+INLINE float3 lane_of(const vectors *v, int lane)
 {
     return (float3)(LANE(const float, v->x, lane), LANE(const float, v->y, lane),
                     LANE(const float, v->z, lane));
 }
 
-INLINE void set_lane(private vectors *v, int lane, float3 value)
+INLINE void set_lane(vectors *v, int lane, float3 value)
 {
     LANE(float, v->x, lane) = value.x;
     LANE(float, v->y, lane) = value.y;
@@ -91,8 +91,7 @@ INLINE slab make_slab(float origin, float margin, floats direction)
     return (slab){inverse, -(origin + margin) * inverse, -(origin - margin) * inverse};
 }
 
-INLINE flags enters(slab x, slab y, slab z, float2 xs, float2 ys, float2 zs, floats reach,
-                    private floats *entry)
+INLINE flags enters(slab x, slab y, slab z, float2 xs, float2 ys, float2 zs, floats reach, floats *entry)
 {
     const floats x0 = FUSE(xs.s0, x.inverse, x.low_offset), x1 = FUSE(xs.s1, x.inverse, x.high_offset);
     const floats y0 = FUSE(ys.s0, y.inverse, y.low_offset), y1 = FUSE(ys.s1, y.inverse, y.high_offset);
@@ -105,7 +104,7 @@ INLINE flags enters(slab x, slab y, slab z, float2 xs, float2 ys, float2 zs, flo
  * Rounding can make an edge's side zero, which counts as inside, but cannot flip it (after Woop, Benthin and
  * Wald, 2013). */
 INLINE void meet(facet f, int index, float3 origin, vectors direction, vectors across, vectors down,
-                 private hits *found)
+                 hits *found)
 {
     const vectors a = spread(f.a.xyz - origin), b = spread(f.b.xyz - origin), c = spread(f.c.xyz - origin);
     const floats ax = along(a, across), ay = along(a, down), bx = along(b, across), by = along(b, down),

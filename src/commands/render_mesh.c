@@ -7,13 +7,14 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { SPARSE_POINTS = 4096 };
 
 /* The same cameras in every frame. */
 typedef struct {
     const shoal_dataset *views;
-    const char *model_folder, *suffix; /* the first is NULL if COLMAP cannot describe them */
+    const char *model_folder, *suffix; /* the first is NULL if no model is written */
     shoal_dataset shots;
     shoal_gallery gallery;
 } series;
@@ -187,6 +188,34 @@ static void summarise(const production *p, const shoal_painter *painter, double 
     shoal_mesh_input_summarise(p->call, &p->input, painter->seconds, summary);
 }
 
+/* Such as the folder of the cameras themselves. A new model in it would hide them from every reader. */
+static bool holds_other_cameras(const production *p)
+{
+    const shoal_path folder = frame_folder(p, p->call->common.run.output, 0);
+    shoal_dataset found;
+    shoal_error unused;
+    const bool holds = !shoal_dataset_read(&(shoal_dataset_request){folder.text}, &found, &unused) &&
+                       strcmp(found.model_folder.text, model_folder(p, p->series, 0).text) != 0;
+    shoal_dataset_free(&found);
+    return holds;
+}
+
+static void drop_unfit_model(production *p)
+{
+    const shoal_team *team = p->call->team;
+    const char *cause = !shoal_colmap_can_hold(p->series[0].views) ? "it has none for these lenses"
+                        : shoal_team_any(team, team->rank == 0 && holds_other_cameras(p))
+                            ? "the folder has cameras already"
+                            : NULL;
+    if (!cause) return;
+    p->series[0].model_folder = NULL;
+    shoal_warn_lines(p->input.device,
+                     shoal_path_format("no COLMAP model is written, since %s; give reconstruct the cameras, "
+                                       "and these pictures as --images",
+                                       cause)
+                         .text);
+}
+
 static shoal_status prepare(production *p, shoal_dataset *views, shoal_error *err)
 {
     const shoal_render_settings *settings = p->call->settings;
@@ -198,11 +227,7 @@ static shoal_status prepare(production *p, shoal_dataset *views, shoal_error *er
         shoal_orbit_circle(shoal_box_middle(&box), find_radius(p, &box), &p->staging.circle, views->cameras,
                            views->count);
     shoal_warn_lines(p->input.device, views->warning);
-    if (!shoal_colmap_can_hold(views)) {
-        p->series[0].model_folder = NULL;
-        shoal_warn_lines(p->input.device, "COLMAP has no model for these lenses, so none is written; give "
-                                          "reconstruct the same cameras, and --images");
-    }
+    if (views->count > 0) drop_unfit_model(p);
     for (size_t i = 0; !status && i < SHOAL_LEN(p->series); i++) status = list_shots(p, &p->series[i], err);
     if (!status && p->call->team->rank == 0) status = check_outputs(p, err);
     if (!status) status = shoal_mesh_input_end_startup(&p->input, err);

@@ -277,7 +277,7 @@ def test_bad_files_are_refused_with_their_place(name: str, tmp_path: Path) -> No
 
 
 def test_a_large_obj_keeps_its_materials_and_relative_indices_throughout(tmp_path: Path) -> None:
-    """Each of 400 by 400 squares fills a pixel. The material changes once, far from any round number of faces."""
+    """Each of 400 by 400 squares fills a pixel. The material changes once, after 251 rows."""
     put(tmp_path / "a.mtl", "newmtl red\nKd 1 0 0\nnewmtl blue\nKd 0 0 1\n")
     lines = ["mtllib a.mtl", "vn 0 0 1", "usemtl red"]
     for y, x in np.ndindex(400, 400):

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pytest
 import tifffile
-from datasets import MODELS, Array, View, random_views, save, write_colmap_text
+from datasets import MODELS, Array, View, random_views, save, write_colmap_text, write_transforms
 from harness import PROGRAM, ROOT, reference_data, refusal, shoal
 from meshes import ball, lumps, write_obj, write_ply
 from PIL import Image
@@ -343,6 +343,12 @@ def test_the_loop_closes(tmp_path: Path) -> None:
         subprocess.check_output([sys.executable, "-B", ROOT / "tests/bench/loop.py", *map(str, words)])
     )
     assert figures["accuracy"] < 1.5 and figures["completeness"] > 0.95 and figures["visible"] > 0.85
+
+
+def test_the_cameras_of_a_folder_are_not_hidden(cube: Path, tmp_path: Path) -> None:
+    write_transforms(tmp_path, random_views("a.jpg"))
+    assert "has cameras" in shoal("render", cube, "--views", tmp_path, "-o", tmp_path, ranks=2).stderr
+    assert any(tmp_path.rglob("a.png")) and not (tmp_path / "sparse").exists()
 
 
 def test_nothing_is_replaced_unasked(cube: Path, tmp_path: Path) -> None:

@@ -1,7 +1,7 @@
 /* Nearest or linear interpolation along an axis, of values with PARTS parts. Places are worked out in PLACE.
  */
 /* clang-format off */
-/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DLAST_AXIS=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 -DINDEX=int -DWAY=0 */
+/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DLAST_AXIS=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 -DINDEX=int */
 /* clang-format on */
 #include "array/arguments.h"
 #include "primitives/packs.cl"
@@ -122,7 +122,6 @@ ALWAYS_INLINE VALUE evaluate(local const VALUE *stage, PLACE place)
     return blend(stage[below], stage[below + 1], place - (PLACE)below);
 }
 
-#if WAY == 0
 /* For scattered positions in rows of real values, a few stages long. A GPU gathers far faster from local
  * memory than from its cache. There are GROUP times EACH positions at least: the last group's overlap those
  * before. */
@@ -162,46 +161,4 @@ interpolate(shoal_interpolation_tile tile, global const VALUE *restrict values,
     for (ulong k = 0; k < EACH; k++)
         results[k * GROUP] = done & 1U << k ? (VALUE)held[k] : value_off_grid(tile, held[k], 0);
 }
-#else
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-interpolate(shoal_interpolation_tile tile, global const VALUE *restrict values,
-            global const POSITION *restrict positions, global VALUE *restrict results)
-{
-    local VALUE stage[STAGE + 2];
-    const uint length = (uint)tile.length, across = (uint)tile.positions;
-    const uint stages = WAY == 1 ? (length + STAGE - 1) / STAGE : 1, row = (uint)get_group_id(0) / stages;
-    const uint start = min((uint)get_group_id(0) % stages * STAGE, length - STAGE);
-    const PLACE low = (PLACE)start, high = (PLACE)min(start + STAGE, length - 1);
-    values += (ulong)row * length;
-    positions += (SHARED ? 0 : (ulong)row * across) + get_local_id(0);
-    results += (ulong)row * across + get_local_id(0);
-    fill_stage(stage, values + start, start + STAGE < length);
-    barrier(CLK_LOCAL_MEM_FENCE);
-    for (uint next = 0; next < across; next += GROUP * EACH) {
-        const uint first = min(next, across - GROUP * EACH);
-        PLACE held[EACH];
-        VALUE lower[EACH], upper[EACH];
-#pragma unroll
-        for (ulong k = 0; k < EACH; k++) held[k] = find_place(tile, (positions + first)[k * GROUP]);
-#pragma unroll
-        for (uint k = 0; k < EACH; k++) {
-            const bool is_here = (held[k] >= low) & (held[k] <= high);
-            const int below = is_here ? (int)held[k] - (int)start : 0;
-            lower[k] = stage[below];
-            upper[k] = stage[below + 1];
-            if (WAY == 2 && (held[k] > high) & (held[k] <= (PLACE)(length - 1))) {
-                lower[k] = values[(int)held[k]];
-                upper[k] = values[(int)held[k] + 1];
-            }
-        }
-#pragma unroll
-        for (ulong k = 0; k < EACH; k++) {
-            const bool is_on = is_on_grid(tile, held[k]), is_here = (held[k] >= low) & (held[k] <= high);
-            const VALUE value = is_on ? blend(lower[k], upper[k], held[k] - floor(held[k]))
-                                      : value_off_grid(tile, held[k], 0);
-            if (WAY == 2 || is_here || (!is_on && start == 0)) (results + first)[k * GROUP] = value;
-        }
-    }
-}
-#endif
 #endif

@@ -12,10 +12,7 @@
 #endif
 
 /* A GPU's work-item asks for so many rows before it needs the first, which keeps the memory busy. */
-#ifndef T_AT_ONCE
-#define T_AT_ONCE 16
-#endif
-enum { AT_ONCE = STRIP == 1 ? T_AT_ONCE : 1 };
+enum { AT_ONCE = STRIP == 1 ? 16 : 1 };
 
 typedef struct {
     SUM sums[STRIP], seconds[STRIP];
@@ -59,8 +56,8 @@ ALWAYS_INLINE void take(column_sums *taken, uint column, SUM value, SUM weight)
 #endif
 }
 
-ALWAYS_INLINE void take_row(column_sums *restrict taken, uint columns, global const VALUE *restrict values,
-                            global const WEIGHT *restrict weights)
+ALWAYS_INLINE void take_row(column_sums *taken, uint columns, global const VALUE *values,
+                            global const WEIGHT *weights)
 {
     for (uint i = 0; i < columns; i++) take(taken, i, values[i], load_weight(taken, i, weights));
 }

@@ -5,7 +5,6 @@
 #include "mpi/partition.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { VALUES, POSITIONS };
 
@@ -20,7 +19,7 @@ typedef struct {
     uint64_t piece, pieces, window, windows;
     shoal_range own; /* of the panels' pieces */
     shoal_program *program;
-    unsigned group, each, stage, way;
+    unsigned group, each, stage;
 } interpolating;
 
 static shoal_status match_shapes(interpolating *in, shoal_error *err)
@@ -114,10 +113,8 @@ static shoal_status compute(void *work, const shoal_stream_step *step, shoal_buf
                                            wish.step,
                                            wish.off_grid};
     const uint64_t a_group = (uint64_t)in->group * in->each;
-    const uint64_t groups = in->stage && in->way
-                                ? tile.outer * (in->way == 1 ? shoal_divide_up(tile.length, in->stage) : 1)
-                            : in->stage ? tile.outer * shoal_divide_up(tile.positions, a_group)
-                                        : shoal_divide_up(tile.outer * tile.positions * tile.inner, a_group);
+    const uint64_t groups = in->stage ? tile.outer * shoal_divide_up(tile.positions, a_group)
+                                      : shoal_divide_up(tile.outer * tile.positions * tile.inner, a_group);
     return SHOAL_LAUNCH_GROUPS(in->program, "interpolate", groups * in->group, in->group, err,
                                SHOAL_STRUCT(tile), SHOAL_BUFFER(feeds[VALUES]),
                                SHOAL_BUFFER(feeds[POSITIONS]), SHOAL_BUFFER(results));
@@ -138,37 +135,31 @@ static bool are_scattered(const interpolating *in)
     return jumps > SAMPLE / 2;
 }
 
-static unsigned tune(const char *name, unsigned usual)
-{
-    const char *text = getenv(name);
-    return text ? (unsigned)atoi(text) : usual;
-}
-
 static shoal_status build(interpolating *in, shoal_device *device, shoal_error *err)
 {
     enum { GPU_GROUP = 256, STAGED_EACH = 32, STAGE_BYTES = 32768, MOST_STAGES = 4, EXACT_FLOATS = 1 << 24 };
     const shoal_value_type type = in->result.type, position_type = in->positions.shape.type;
     const shoal_axis_view view =
         shoal_view_of_slab(&in->values.shape, shoal_shape_whole(&in->values.shape), in->wish.axis);
-    const bool is_gpu = shoal_device_get_traits(device)->is_gpu || getenv("T_GPU"),
+    const bool is_gpu = shoal_device_get_traits(device)->is_gpu,
                scales = in->wish.start != 0 || in->wish.step != 1;
     const bool floats_suffice = !scales && position_type == SHOAL_FLOAT32 &&
                                 shoal_type(type)->part == SHOAL_FLOAT32 && view.along <= EXACT_FLOATS;
-    const unsigned stage = tune("T_STAGE", STAGE_BYTES / (unsigned)shoal_type(type)->bytes);
+    const unsigned stage = STAGE_BYTES / (unsigned)shoal_type(type)->bytes;
     const bool is_staged = is_gpu && view.inner == 1 && in->windows == 1 && in->pieces == 1 &&
                            in->piece >= (uint64_t)GPU_GROUP * STAGED_EACH && view.along >= stage &&
                            view.along <= (uint64_t)MOST_STAGES * stage && are_scattered(in);
     in->stage = is_staged ? stage : 0;
-    in->group = is_staged ? tune("T_GROUP", GPU_GROUP) : is_gpu ? GPU_GROUP : 1;
-    in->each = !is_gpu ? 4096 : is_staged ? tune("T_EACH", STAGED_EACH) : tune("T_DIRECT", 8);
-    in->way = tune("T_WAY", 0);
+    in->group = is_gpu ? GPU_GROUP : 1;
+    in->each = !is_gpu ? 4096 : is_staged ? STAGED_EACH : 8;
+
     return shoal_build_for(device, &shoal_source_array_interpolate, type, &in->program, err,
                            "-DPARTS=%zu -DPOSITION=%s -DPLACE=%s -DINDEX=%s -DSCALES=%d -DNEAREST=%d "
-                           "-DSHARED=%d -DLAST_AXIS=%d -DGROUP=%u -DEACH=%u -DSTAGE=%u -DWAY=%u",
+                           "-DSHARED=%d -DLAST_AXIS=%d -DGROUP=%u -DEACH=%u -DSTAGE=%u",
                            shoal_type_parts(type), shoal_type(position_type)->opencl_name,
                            floats_suffice ? "float" : "double", view.along <= INT32_MAX ? "int" : "long",
                            scales, in->wish.is_nearest, in->is_shared, view.inner == shoal_type_parts(type),
-                           in->group, in->each, in->stage, in->way);
+                           in->group, in->each, in->stage);
 }
 
 shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_slab_source *values,

@@ -2,7 +2,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 unsigned shoal_pack_for(const shoal_device *device, shoal_value_type type)
 {
@@ -14,8 +13,7 @@ shoal_status shoal_build_for(shoal_device *device, const shoal_source *source, s
                              shoal_program **out, shoal_error *err, const char *defines, ...)
 {
     char all[768];
-    const int used = snprintf(all, sizeof all, "%s -DVALUE=%s ", getenv("T_DEFS") ? getenv("T_DEFS") : "",
-                              shoal_type(type)->opencl_name);
+    const int used = snprintf(all, sizeof all, "-DVALUE=%s ", shoal_type(type)->opencl_name);
     va_list args;
     va_start(args, defines);
     vsnprintf(all + used, sizeof all - (size_t)used, defines, args);

@@ -2,8 +2,6 @@
 
 #include "kernel_sources.h"
 
-#include <stdlib.h>
-
 enum { DEPTH = 128, TOTAL_BYTES = 8 };
 
 static shoal_status build(shoal_device *device, shoal_reduction_wish wish, shoal_program **out,
@@ -28,9 +26,7 @@ static uint64_t choose_lanes(shoal_axis_view whole)
 {
     const uint64_t inner = shoal_max(1, whole.inner);
     const uint64_t most =
-        shoal_min(512 / inner, shoal_max(whole.along / DEPTH /
-                                             (getenv("T_BLOCKS") ? (uint64_t)atoi(getenv("T_BLOCKS")) : 16),
-                                         shoal_min(whole.along / 8, 32 / inner)));
+        shoal_min(512 / inner, shoal_max(whole.along / DEPTH / 16, shoal_min(whole.along / 8, 32 / inner)));
     uint64_t lanes = 1;
     while (2 * lanes <= most) lanes *= 2;
     return lanes;

@@ -2,14 +2,7 @@
 
 #include "kernel_sources.h"
 
-#include <stdlib.h>
-
-enum { WORD = sizeof(uint64_t), LARGEST_GROUP = 256, MOST_ROUNDS = 8 };
-
-static unsigned tune(const char *name, unsigned usual)
-{
-    return getenv(name) ? (unsigned)atoi(getenv(name)) : usual;
-}
+enum { WORD = sizeof(uint64_t), LARGEST_GROUP = 256 };
 
 shoal_scan_method shoal_scan_choose(bool is_gpu, shoal_axis_view whole, shoal_value_type result_type)
 {
@@ -17,14 +10,13 @@ shoal_scan_method shoal_scan_choose(bool is_gpu, shoal_axis_view whole, shoal_va
     shoal_scan_method method = {SHOAL_SCAN_COLUMNS, 1};
     if (!is_gpu || whole.along < SHORTEST_ROW) return method;
     if (whole.inner == 1) {
-        method = (shoal_scan_method){SHOAL_SCAN_ROWS, 0, 32, shoal_type(result_type)->bytes < 8 ? 4 : 2, 1};
+        const bool is_narrow = shoal_type(result_type)->bytes < WORD;
+        /* Larger blocks wait less for each other, and narrow sums leave the registers for them. */
+        const unsigned most_rounds = is_narrow && shoal_type_is_integer(result_type) ? 16 : 8;
+        method = (shoal_scan_method){SHOAL_SCAN_ROWS, 0, 32, is_narrow ? 4 : 2, 1};
         while ((method.block = (uint64_t)method.group * method.pack * method.rounds) < whole.along &&
                method.group < LARGEST_GROUP)
-            *(method.rounds < tune("T_ROUNDS", shoal_type_is_integer(result_type) && method.pack == 4
-                                                   ? 2 * MOST_ROUNDS
-                                                   : MOST_ROUNDS)
-                  ? &method.rounds
-                  : &method.group) *= 2;
+            *(method.rounds < most_rounds ? &method.rounds : &method.group) *= 2;
     } else if (whole.outer * whole.inner < ENOUGH_COLUMNS) {
         method = (shoal_scan_method){SHOAL_SCAN_SEGMENTS, SHORTEST_ROW};
         while (method.block < 4096 && 4 * method.block * method.block < whole.along) method.block *= 2;

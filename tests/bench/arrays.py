@@ -11,6 +11,8 @@ import subprocess
 import sys
 import tempfile
 import time
+import warnings
+
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -67,6 +69,7 @@ def run_gpu(bench: Bench) -> None:
     import cupy
     import torch
 
+    warnings.filterwarnings("ignore", "Sparse")
     side = bench.options.side or 16384
     rows = side * side // 256
     x, w = torch.rand(side, side, device="cuda"), torch.rand(side, side, device="cuda")

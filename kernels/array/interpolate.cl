@@ -1,34 +1,9 @@
-/* Nearest or linear interpolation along an axis, of values with PARTS parts. Places are worked out in PLACE.
- */
+/* Interpolates values of PARTS parts along any axis, straight from global memory. */
 /* clang-format off */
-/* Checked with: -DVALUE=float -DPARTS=1 -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DLAST_AXIS=1 -DGROUP=256 -DEACH=32 -DSTAGE=8192 -DINDEX=int */
+/* Checked with: -DVALUE=float -DPOSITION=float -DPLACE=float -DSCALES=0 -DNEAREST=0 -DSHARED=1 -DGROUP=256 -DEACH=8 -DPARTS=1 -DLAST_AXIS=0 -DINDEX=int */
 /* clang-format on */
-#include "array/arguments.h"
-#include "primitives/packs.cl"
+#include "array/interpolation.cl"
 
-ALWAYS_INLINE PLACE find_place(shoal_interpolation_tile tile, POSITION position)
-{
-    return SCALES ? (PLACE)((position - tile.start) / tile.step) : (PLACE)position;
-}
-
-ALWAYS_INLINE bool is_on_grid(shoal_interpolation_tile tile, PLACE place)
-{
-    return place >= 0 && place <= (PLACE)tile.length - 1;
-}
-
-ALWAYS_INLINE VALUE value_off_grid(shoal_interpolation_tile tile, PLACE place, uint part)
-{
-    return place != place ? NAN : part == 0 ? (VALUE)tile.off_grid : 0;
-}
-
-/* Right on a sample, its neighbour does not count, even if that is NaN. */
-ALWAYS_INLINE VALUE blend(VALUE below, VALUE above, PLACE fraction)
-{
-    if (NEAREST) return fraction < 0.5F ? below : above;
-    return fraction == 0 ? below : fma((VALUE)fraction, above, (VALUE)(1 - fraction) * below);
-}
-
-#if STAGE == 0
 /* A place's samples, counted from the first of their line that is at hand. They can always be loaded. */
 typedef struct {
     PLACE place, fraction;
@@ -74,7 +49,8 @@ kernel void interpolate(shoal_interpolation_tile tile, global const VALUE *restr
     (at += GROUP, i = LAST_AXIS ? 0 : i + inner_step, j += across_step + (i >= inner),                       \
      outer += outer_step + (j >= across), i -= i >= inner ? inner : 0, j -= j >= across ? across : 0)
 
-    if (GROUP > 1 && PARTS == 1 && tile.samples == tile.length && end - first == GROUP * EACH) {
+    const bool batches = (GROUP > 1) & (PARTS == 1), joins_lines = (GROUP == 1) & SHARED & !LAST_AXIS;
+    if (batches && tile.samples == tile.length && end - first == GROUP * EACH) {
         enum { AT_ONCE = GROUP > 1 ? EACH : 1 };
         global VALUE *own = results + at;
         global const VALUE *lines[AT_ONCE];
@@ -96,7 +72,7 @@ kernel void interpolate(shoal_interpolation_tile tile, global const VALUE *restr
         for (ulong k = 0; k < AT_ONCE; k++) own[k * GROUP] = evaluate(tile, spots[k], lower[k], upper[k], 0);
     }
     for (; at < end; MOVE_ON()) {
-        const uint more = GROUP == 1 && SHARED && !LAST_AXIS ? min(inner - i, end - at) - 1 : 0;
+        const uint more = joins_lines ? min(inner - i, end - at) - 1 : 0;
         const spot s = find_spot(tile, positions[SHARED ? j : at]);
         for (ulong k = 0; k < (1UL + more) * PARTS && s.is_here; k++)
             results[(ulong)at * PARTS + k] =
@@ -105,60 +81,3 @@ kernel void interpolate(shoal_interpolation_tile tile, global const VALUE *restr
         i += more;
     }
 }
-#else
-/* Copies STAGE samples, and the next if there is one. */
-ALWAYS_INLINE void fill_stage(local VALUE *stage, global const VALUE *samples, bool has_next)
-{
-    const uint id = (uint)get_local_id(0);
-    const VALUE next = samples[STAGE - !has_next];
-#pragma unroll
-    for (ulong k = 0; k < STAGE / GROUP; k++) (stage + id)[k * GROUP] = (samples + id)[k * GROUP];
-    if (id == 0) stage[STAGE] = next;
-}
-
-ALWAYS_INLINE VALUE evaluate(local const VALUE *stage, PLACE place)
-{
-    const int below = (int)place;
-    return blend(stage[below], stage[below + 1], place - (PLACE)below);
-}
-
-/* For scattered positions in rows of real values, a few stages long. A GPU gathers far faster from local
- * memory than from its cache. There are GROUP times EACH positions at least: the last group's overlap those
- * before. */
-kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void
-interpolate(shoal_interpolation_tile tile, global const VALUE *restrict values,
-            global const POSITION *restrict positions, global VALUE *restrict results)
-{
-    local VALUE stage[STAGE + 2];
-    const uint length = (uint)tile.length, across = (uint)tile.positions;
-    const uint groups_a_row = (across + GROUP * EACH - 1) / (GROUP * EACH),
-               row = (uint)get_group_id(0) / groups_a_row;
-    const uint first = min((uint)get_group_id(0) % groups_a_row * GROUP * EACH, across - GROUP * EACH) +
-                       (uint)get_local_id(0);
-    positions += (SHARED ? 0 : (ulong)row * across) + first;
-    results += (ulong)row * across + first;
-
-    /* Each holds a place until its bit is set, and then the result. */
-    PLACE held[EACH];
-    uint done = 0;
-#pragma unroll
-    for (ulong k = 0; k < EACH; k++) held[k] = find_place(tile, positions[k * GROUP]);
-    for (uint covered = 0; covered < length; covered += STAGE) {
-        const uint start = min(covered, length - STAGE);
-        const PLACE low = (PLACE)start, high = (PLACE)min(start + STAGE, length - 1);
-        if (covered > 0) barrier(CLK_LOCAL_MEM_FENCE);
-        fill_stage(stage, values + (ulong)row * length + start, start + STAGE < length);
-        barrier(CLK_LOCAL_MEM_FENCE);
-#pragma unroll
-        for (uint k = 0; k < EACH; k++) {
-            const bool is_here = (held[k] >= low) & (held[k] <= high) & !(done & 1U << k);
-            const VALUE value = evaluate(stage, is_here ? held[k] - low : 0);
-            held[k] = is_here ? value : held[k];
-            done |= is_here ? 1U << k : 0;
-        }
-    }
-#pragma unroll
-    for (ulong k = 0; k < EACH; k++)
-        results[k * GROUP] = done & 1U << k ? (VALUE)held[k] : value_off_grid(tile, held[k], 0);
-}
-#endif

@@ -16,7 +16,8 @@ typedef struct {
 /* How many of the stretches that begin at first, a pitch apart, begin before end. */
 static uint64_t count_before(uint64_t first, uint64_t pitch, uint64_t end)
 {
-    return end <= first ? 0 : pitch ? shoal_divide_up(end - first, pitch) : UINT64_MAX;
+    if (end <= first) return 0;
+    return pitch > 0 ? 1 + (end - first - 1) / shoal_max(1, pitch) : UINT64_MAX;
 }
 
 /* And how many of them end by then. */

@@ -153,13 +153,14 @@ static shoal_status build(interpolating *in, shoal_device *device, shoal_error *
     in->group = is_gpu ? GPU_GROUP : 1;
     in->each = !is_gpu ? 4096 : is_staged ? STAGED_EACH : 8;
 
-    return shoal_build_for(device, &shoal_source_array_interpolate, type, &in->program, err,
-                           "-DPARTS=%zu -DPOSITION=%s -DPLACE=%s -DINDEX=%s -DSCALES=%d -DNEAREST=%d "
-                           "-DSHARED=%d -DLAST_AXIS=%d -DGROUP=%u -DEACH=%u -DSTAGE=%u",
-                           shoal_type_parts(type), shoal_type(position_type)->opencl_name,
-                           floats_suffice ? "float" : "double", view.along <= INT32_MAX ? "int" : "long",
-                           scales, in->wish.is_nearest, in->is_shared, view.inner == shoal_type_parts(type),
-                           in->group, in->each, in->stage);
+    return shoal_build_for(
+        device, is_staged ? &shoal_source_array_interpolate_staged : &shoal_source_array_interpolate, type,
+        &in->program, err,
+        "-DPARTS=%zu -DPOSITION=%s -DPLACE=%s -DINDEX=%s -DSCALES=%d -DNEAREST=%d "
+        "-DSHARED=%d -DLAST_AXIS=%d -DGROUP=%u -DEACH=%u -DSTAGE=%u",
+        shoal_type_parts(type), shoal_type(position_type)->opencl_name, floats_suffice ? "float" : "double",
+        view.along <= INT32_MAX ? "int" : "long", scales, in->wish.is_nearest, in->is_shared,
+        view.inner == shoal_type_parts(type), in->group, in->each, in->stage);
 }
 
 shoal_status shoal_array_interpolate(shoal_array_run *run, const shoal_slab_source *values,

@@ -54,7 +54,7 @@ static shoal_status create_rule(shoal_device *device, shoal_binning binning, boo
     const uint64_t length = binning.channels + shoal_pack_for(device, binning.type);
     void *table = calloc(RULE_ROWS * length, sizeof(double));
     if (!table) return SHOAL_NO_MEMORY(err, "a histogram");
-    for (uint64_t i = 0; i < RULE_ROWS * length; i++) {
+    for (uint64_t i = 0; binning.channels > 0 && i < RULE_ROWS * length; i++) {
         const shoal_interval range = binning.ranges[i % length % binning.channels];
         const double low = is_wide ? range.low : (float)range.low,
                      high = is_wide ? range.high : (float)range.high;

@@ -40,7 +40,8 @@ uint64_t shoal_reduction_block(shoal_axis_view whole)
 static shoal_axis_view view_of_blocks(const shoal_reducer *reducer, shoal_axis_view view)
 {
     return (shoal_axis_view){reducer->planes * view.outer,
-                             shoal_max(1, shoal_divide_up(view.along, reducer->lanes * DEPTH)), view.inner};
+                             shoal_max(1, shoal_divide_up(view.along, shoal_max(1, reducer->lanes) * DEPTH)),
+                             view.inner};
 }
 
 shoal_status shoal_reducer_create(shoal_device *device, shoal_reduction_wish wish, shoal_reducer *reducer,

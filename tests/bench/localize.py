@@ -99,7 +99,7 @@ def time_steps(folder: Path, options: list[object], steps: int) -> None:
     log = robots.write_lines(folder / "log.clf", robots.laser_lines(floor, poses))
     laser = [log, "--map", floor.save(folder / "map.yaml"), *options]
     time_shoal("move, weigh 60 beams, resample, mean", folder, *laser, "--start", robots.listed(poses[0]))
-    # Beams that count for next to nothing leave the particles spread over the whole map, as at a global start.
+    # Beams that count for next to nothing leave the particles all over the map, as at a global start.
     spread = ["--independent-beams", 0.01, "--recovery", 0, "--resample-below", 0]
     robots.write_lines(log, log.read_text().splitlines()[:20])
     time_shoal("move, weigh 60 beams all over the map, cluster", folder, *laser, *spread)

@@ -10,10 +10,10 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 
-MRCLAM_CALIBRATION = (
-    "--gain 0.9,0.93 --odometry-delay 0.2 --sensor-delay 0.04 --range-is-depth --range-calibration 0.05,1.011 "
-    "--range-noise 0.05 --bearing-noise 0.015"
-).split()
+MRCLAM_CALIBRATION = [
+    *["--gain", "0.9,0.93", "--odometry-delay", "0.2", "--sensor-delay", "0.04", "--range-is-depth"],
+    *["--range-calibration", "0.05,1.011", "--range-noise", "0.05", "--bearing-noise", "0.015"],
+]
 
 
 def wrap(angle: Any) -> Any:
@@ -43,7 +43,7 @@ def misses(path: Columns, truth: ArrayLike) -> Array:
 
 
 def is_found(miss: Array) -> NDArray[np.bool_]:
-    return (miss[:, 0] < 0.5) & (miss[:, 1] < np.radians(15))
+    return np.asarray((miss < [0.5, np.radians(15)]).all(1))
 
 
 def found_from(miss: Array) -> int:
@@ -106,8 +106,13 @@ def office() -> Floor:
     """16 m by 10 m, with cupboards that leave the tour free."""
     walls = hall(320, 200)
     for x, y, width, height in [
-        (100, 80, 110, 40), (0, 0, 25, 40), (270, 170, 50, 30), (140, 0, 12, 22), (60, 178, 30, 22), (300, 60, 20, 14)
-    ]:  # fmt: skip
+        (100, 80, 110, 40),
+        (0, 0, 25, 40),
+        (270, 170, 50, 30),
+        (140, 0, 12, 22),
+        (60, 178, 30, 22),
+        (300, 60, 20, 14),
+    ]:
         walls[y : y + height, x : x + width] |= hall(width, height)
     return Floor(walls)
 

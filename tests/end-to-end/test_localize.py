@@ -59,7 +59,7 @@ def test_the_starts_have_their_shapes(tmp_path: Path) -> None:
         *robots.Drive(np.zeros((1, 3)), np.zeros((0, 4)), np.zeros(3)).save(tmp_path), "--box", "-1,2,5,4"
     )
     np.testing.assert_allclose(
-        np.quantile(boxed[:, :2], [0, 0.25, 1], 0), [[-1, 2], [0.5, 2.5], [5, 4]], atol=0.04
+        np.quantile(boxed[:, :2], [0, 0.25, 1], 0), np.array([[-1, 2], [0.5, 2.5], [5, 4]]), atol=0.04
     )
 
 
@@ -98,7 +98,8 @@ def test_a_linear_gaussian_problem_converges_to_the_kalman_filter(tmp_path: Path
     means, covariances = kalman(drive, beacons, sigmas)
     scales = np.sqrt(np.einsum("nii->ni", covariances))
     upper = np.triu_indices(3)
-    model = "--start 0,0,0 --spread 0.3,0.02 --run-noise 0.2 --turn-noise 0.02 --range-noise 0.3 --bearing-noise 0.02"
+    model = "--start 0,0,0 --spread 0.3,0.02 --run-noise 0.2 --turn-noise 0.02"
+    model += " --range-noise 0.3 --bearing-noise 0.02"
     worst = []
     for particles in 300, 2e6:
         words = [*drive.save(tmp_path, beacons), *model.split(), "--outliers", 1e-9, "--particles", particles]
@@ -213,11 +214,12 @@ def test_kld_sampling_shrinks_the_population(tmp_path: Path) -> None:
 @pytest.mark.parametrize("case", ["kidnapped", "one heavy particle", "beacons"])
 def test_ranks_and_stops_do_not_change_a_bit(tmp_path: Path, case: str) -> None:
     poses = np.vstack([robots.tour(8), robots.tour(8, 3)])
+    laser, sharp = office_log(tmp_path, poses, 8), ["--independent-beams", 60, "--outliers", 1e-9]
     words = {
-        "kidnapped": [*office_log(tmp_path, poses, 8), "--particles", 20001, "--kld", "--min-particles", 1500],
-        "one heavy particle": [*office_log(tmp_path, poses, 8), "--particles", 30000, "--temper", 0, "--independent-beams", 60, "--outliers", 1e-9],
+        "kidnapped": [*laser, "--particles", 20001, "--kld", "--min-particles", 1500],
+        "one heavy particle": [*laser, "--particles", 30000, "--temper", 0, *sharp],
         "beacons": [*robots.drive(60, jump_at=30).save(tmp_path), "--particles", 3333, "--seed", 5],
-    }[case]  # fmt: skip
+    }[case]
     alone = localize(tmp_path / "alone.h5", *words)
     assert alone.summary["scouts"] > 0 and (
         case != "one heavy particle" or alone.path["effective_size"][0] < 1.001

@@ -68,7 +68,8 @@ def test_a_table_of_poses_and_a_calibrated_camera(tmp_path: Path) -> None:
     write_lines(
         tmp_path / "posts.csv", ["id,x,y", *(f"post {i},{listed(at)}" for i, at in enumerate(beacons))]
     )
-    camera = "--range-is-depth --range-calibration 0.3,1.1 --sensor-delay 0.5 --range-noise 0.05".split()
+    camera = ["--range-is-depth", "--range-calibration", "0.3,1.1", "--sensor-delay", 0.5]
+    camera += ["--range-noise", 0.05]
     run = follow(
         tmp_path, write_lines(tmp_path / "log.csv", rows), "--beacons", tmp_path / "posts.csv", *camera
     )
@@ -90,12 +91,15 @@ def test_carmen_logs_say_where_their_beams_point(tmp_path: Path) -> None:
         return lines
 
     wide = scans("FLASER", np.arange(-135, 135.1), "{}")
+    ahead = scans("FLASER", np.arange(-90, 90.1, 0.5), "{}", (0.4, 0, 0))
+    head = f"ROBOTLASER1 0 -1 2 {np.radians(2)} 30 0.01 0"
+    described = scans(head, np.degrees(-1) + 2 * np.arange(90), "2 7 7 {} 0 0 0 0 0", (0.2, 0.3, 1))
     for lines, options in [
-        (["PARAM robot_frontlaser_offset 0.4", *scans("FLASER", np.arange(-90, 90.1, 0.5), "{}", (0.4, 0, 0))], []),
+        (["PARAM robot_frontlaser_offset 0.4", *ahead], []),
         (["PARAM laser_front_laser_resolution 1 nohost 0", *wide], []),
         (wide, ["--beam-angles", "-135,1"]),
-        (scans(f"ROBOTLASER1 0 -1 2 {np.radians(2)} 30 0.01 0", np.degrees(-1) + 2 * np.arange(90), "2 7 7 {} 0 0 0 0 0", (0.2, 0.3, 1)), []),
-    ]:  # fmt: skip
+        (described, []),
+    ]:
         run = follow(
             tmp_path,
             write_lines(tmp_path / "log.clf", lines),

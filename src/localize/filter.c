@@ -2,6 +2,7 @@
 
 #include "localize/clusters.h"
 #include "localize/resample.h"
+#include "localize/sight_lines.h"
 
 #include <xxhash.h>
 
@@ -219,6 +220,17 @@ static shoal_scouts plan_scouts(const step *s, double stride)
                           (float)(mean_cost + handicap)};
 }
 
+/* People and furniture cut beams short, and a map may lack walls: some other place may then fit a scan better
+ * than the true one. But only from a wrong place do many beams pass through the walls that the map has. */
+static double weigh_suspicion(const step *s)
+{
+    const double usual_share = 0.1, telling_excess = 0.18;
+    const shoal_world *world = s->filter->world;
+    if (!world->replay.has_laser || s->memory->suspicion >= 1) return 1;
+    const double share = shoal_share_through_walls(world, s->plan, s->memory->estimate.mean);
+    return fmax(0, s->memory->suspicion + (share - usual_share) / telling_excess);
+}
+
 /* When the readings fit far worse than usual, scouts replace some particles. They start light, and count only
  * if later readings bear them out. */
 static shoal_status recover(step *s, shoal_error *err)
@@ -227,7 +239,8 @@ static shoal_status recover(step *s, shoal_error *err)
     shoal_filter_memory *memory = s->memory;
     const double total = (double)s->population->total;
     const double share = model->recovery * (1 - exp2(2 * (alarm_level(s) - memory->recent_misfit)));
-    if (!(share * total >= 1)) return SHOAL_OK;
+    memory->suspicion = share * total >= 1 ? weigh_suspicion(s) : 0;
+    if (memory->suspicion < 1) return SHOAL_OK;
     const double stride = ceil(1 / share);
     const shoal_scouts scouts = plan_scouts(s, stride);
     memory->weight *= 1 - 1 / stride;

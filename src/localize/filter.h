@@ -11,6 +11,7 @@ typedef struct {
     double least_cost, weight, prior_effective_size;             /* as the step left the particles */
     double absorbed;                    /* the sum of the tempering of the scans from this place */
     double recent_misfit, usual_misfit; /* running means of a reading's cost */
+    double suspicion; /* while the readings fit badly: from 1 on, that is because the robot is lost */
     double resamplings, scouts, particle_steps;
 } shoal_filter_memory;
 

@@ -176,7 +176,7 @@ shoal_status shoal_localization_open(shoal_device *device, const shoal_localize_
                                      shoal_localization *l, shoal_job *job, shoal_error *err)
 {
     l->inputs = inputs;
-    shoal_status status = shoal_world_load(device, &inputs->map, &inputs->model, &l->world, err);
+    shoal_status status = shoal_world_load(device, &inputs->model, &l->world, err);
     if (status || (status = shoal_filter_create(device, &inputs->model, &l->world, &l->filter, err)))
         return status;
     for (size_t k = 0; k < SHOAL_PATH_COLUMNS; k++)

@@ -130,6 +130,7 @@ static void add_beams(planner *p, const shoal_laser_scan *scan)
     const double reach = isnan(model->max_range) ? scan->reach : model->max_range;
     const shoal_pose laser =
         shoal_pose_compose(p->moved, isnan(model->mount[0]) ? scan->mount : p->replay->mount);
+    p->step.laser = laser;
     uint64_t echoes = 0;
     for (uint64_t i = 0; i < scan->beams; i++) echoes += ranges[i] > 0 && ranges[i] < reach;
     const uint64_t wanted = shoal_min(echoes, (uint64_t)model->beams);

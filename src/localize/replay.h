@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     shoal_motion motion;
     shoal_range readings, rows;
+    shoal_pose laser;  /* where its beams start */
     bool repeats_view; /* a scan like those before it, from the same place */
 } shoal_replay_step;
 

@@ -118,6 +118,7 @@ shoal_status shoal_world_plan(const shoal_robot_log *log, const shoal_map *map,
 {
     shoal_status status =
         map->cells ? plan_on_map(map, model, world, err) : plan_among_beacons(log, model, world, err);
+    world->map = map;
     world->origin.theta = 0;
     if (!isnan(model->start[0]))
         world->start = (shoal_pose_source){
@@ -168,13 +169,13 @@ static shoal_status build_field(shoal_device *device, const shoal_map *map, cons
     return status;
 }
 
-shoal_status shoal_world_load(shoal_device *device, const shoal_map *map, const shoal_localize_model *model,
-                              shoal_world *world, shoal_error *err)
+shoal_status shoal_world_load(shoal_device *device, const shoal_localize_model *model, shoal_world *world,
+                              shoal_error *err)
 {
     const shoal_replay *replay = &world->replay;
     const size_t reading_bytes =
         replay->has_laser ? SHOAL_BEAM_FLOATS * sizeof(float) : sizeof(shoal_beacon_reading);
-    shoal_status status = replay->has_laser ? build_field(device, map, model, world, err) : SHOAL_OK;
+    shoal_status status = replay->has_laser ? build_field(device, world->map, model, world, err) : SHOAL_OK;
     if (!status)
         status = shoal_buffer_create(device, replay->readings.count * reading_bytes, replay->readings.items,
                                      &world->readings, err);

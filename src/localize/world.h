@@ -8,6 +8,7 @@
 
 /* Starts as all zeros. */
 typedef struct {
+    const shoal_map *map;
     shoal_pose origin; /* of the kernels' places; it is not turned */
     shoal_replay replay;
     shoal_pose_source start, anywhere;
@@ -17,12 +18,13 @@ typedef struct {
     shoal_buffer *readings, *field, *cells;
 } shoal_world;
 
-/* Local. Refuses a start outside the map, which may have no cells. Free the world whatever this returns. */
+/* Local. Borrows the map, which may have no cells, and refuses a start outside it. Free the world whatever
+ * this returns. */
 shoal_status shoal_world_plan(const shoal_robot_log *log, const shoal_map *map,
                               const shoal_localize_model *model, shoal_world *world, shoal_error *err);
 /* Collective. Fills its buffers. */
-shoal_status shoal_world_load(shoal_device *device, const shoal_map *map, const shoal_localize_model *model,
-                              shoal_world *world, shoal_error *err);
+shoal_status shoal_world_load(shoal_device *device, const shoal_localize_model *model, shoal_world *world,
+                              shoal_error *err);
 void shoal_world_free(shoal_world *world);
 
 #endif

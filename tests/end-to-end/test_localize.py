@@ -163,6 +163,17 @@ def test_a_kidnapped_robot_is_found_again(tmp_path: Path, speed: float) -> None:
         )
 
 
+def test_a_crowd_is_not_taken_for_a_kidnapping(tmp_path: Path) -> None:
+    poses = robots.tour(30)
+    lines = robots.laser_lines(robots.office(), poses)
+    for row in range(10, 22):
+        words = lines[row].split()
+        lines[row] = " ".join([*words[:60], *["0.6"] * 70, *words[130:]])
+    log = laser_log(tmp_path, robots.office(), lines)
+    run = localize(tmp_path / "run.h5", *log, "--start", listed(poses[0]))
+    assert run.summary["scouts"] == 0 and robots.found_from(misses(run.path, poses)) == 0
+
+
 @pytest.mark.parametrize("blank", [2, 3, None])
 def test_beacons_find_the_robot_by_range_or_bearing_despite_outliers(
     tmp_path: Path, blank: int | None

@@ -13,7 +13,7 @@ typedef struct shoal_png_inflater shoal_png_inflater;
  * returns. */
 shoal_status shoal_png_inflater_start(FILE *stream, shoal_png_inflater **out, shoal_error *err);
 /* What libpng would have read from there on. */
-shoal_status shoal_png_inflater_read(shoal_png_inflater *inflater, unsigned char *to, size_t size,
+shoal_status shoal_png_inflater_read(shoal_png_inflater *own, unsigned char *to, size_t size,
                                      shoal_error *err);
 /* Accepts NULL. */
 void shoal_png_inflater_free(shoal_png_inflater *inflater);

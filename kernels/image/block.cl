@@ -59,6 +59,7 @@ INLINE void copy_block(global const IN *samples, shoal_window window, int left, 
 {
     const int sample = fold_sample(left + place_of(0), window.width);
     const bool is_zero = BORDER == SHOAL_BORDER_ZERO ? sample < 0 : false;
+    (void)needed;
     samples += max(sample, 0);
     block += place_of(0);
     if (top < window.first_row || top + rows > window.height) {

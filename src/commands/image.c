@@ -1,27 +1,16 @@
+#include "commands/image_options.h"
 #include "commands/summary.h"
-#include "core/quantity.h"
 #include "image/job.h"
 
-#include <float.h>
-#include <inttypes.h>
-#include <math.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-typedef struct {
-    const char *border, *range, *type, *format;
-    bool expands, keeps_all, compresses;
-    uint64_t arc, edge, most_corners, quality, tiff_tile, tile_rows;
-    double corner_ratio;
-} settings;
+static const shoal_image_settings defaults = {.arc = SHOAL_NOT_GIVEN,
+                                              .edge = SHOAL_NOT_GIVEN,
+                                              .most_corners = SHOAL_NOT_GIVEN,
+                                              .quality = SHOAL_NOT_GIVEN};
 
-static const settings defaults = {.arc = SHOAL_NOT_GIVEN,
-                                  .edge = SHOAL_NOT_GIVEN,
-                                  .most_corners = SHOAL_NOT_GIVEN,
-                                  .quality = SHOAL_NOT_GIVEN};
-
-#define AT(member) offsetof(settings, member)
+#define AT(member) offsetof(shoal_image_settings, member)
 
 static const shoal_option options[] = {
     {"expand", NULL, SHOAL_OPTION_FLAG, AT(expands), "convolve gives every pixel that the filter touches"},
@@ -45,105 +34,6 @@ static const shoal_option options[] = {
     {"tile", "ROWS", SHOAL_OPTION_COUNT, AT(tile_rows),
      "of the output, that a rank takes at a time; results do not change"},
     {0}};
-
-static uint64_t or_else(uint64_t given, uint64_t usual)
-{
-    return given == SHOAL_NOT_GIVEN ? usual : given;
-}
-
-/* An option that would have no effect is more likely a mistake than not. */
-static shoal_status refuse_idle_options(const settings *given, const shoal_image_steps *steps,
-                                        const char *output, shoal_error *err)
-{
-    const bool convolves = shoal_image_steps_find(steps, SHOAL_STEP_CONVOLVE),
-               blurs = shoal_image_steps_find(steps, SHOAL_STEP_GAUSSIAN);
-    const bool tunes_corners = given->keeps_all || given->corner_ratio > 0 ||
-                               (given->arc & given->edge & given->most_corners) != SHOAL_NOT_GIVEN;
-    const shoal_picture_format format = shoal_picture_format_of(output);
-    const char *problem = given->expands && !convolves ? "--expand needs the step convolve"
-                          : given->border && !blurs && (!convolves || given->expands)
-                              ? "--border needs the step gaussian, or convolve without --expand"
-                          : given->range && !shoal_image_steps_find(steps, SHOAL_STEP_HISTOGRAM)
-                              ? "--range needs the step histogram"
-                          : tunes_corners && !shoal_image_steps_find(steps, SHOAL_STEP_FAST)
-                              ? "--arc, --no-suppression, --edge and the caps on corners need the step fast"
-                          : given->quality != SHOAL_NOT_GIVEN && format != SHOAL_JPEG
-                              ? "--quality needs a .jpg output, or --format jpg"
-                          : (given->tiff_tile || given->compresses) && format != SHOAL_TIFF_FILE
-                              ? "--tiff-tile and --compress need a .tif output, or --format tif"
-                              : NULL;
-    return problem ? SHOAL_FAIL(err, SHOAL_EINPUT, "%s", problem) : SHOAL_OK;
-}
-
-static shoal_status check_between(const char *option, uint64_t value, uint64_t least, uint64_t most,
-                                  shoal_error *err)
-{
-    if (value >= least && value <= most) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s takes %" PRIu64 " to %" PRIu64 ", not %" PRIu64, option, least,
-                      most, value);
-}
-
-static shoal_status take_numbers(const settings *given, shoal_image_steps *steps, shoal_error *err)
-{
-    const uint64_t arc = or_else(given->arc, 9), edge = or_else(given->edge, 3),
-                   quality = or_else(given->quality, 95);
-    shoal_status status = check_between("arc", arc, 9, 16, err);
-    if (!status) status = check_between("edge", edge, 3, SHOAL_IMAGE_MOST_ROWS, err);
-    if (!status) status = check_between("quality", quality, 1, 100, err);
-    if (status) return status;
-    if (given->tiff_tile % 16 || given->tiff_tile > 4096)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "--tiff-tile takes a multiple of 16 up to 4096, not %" PRIu64,
-                          given->tiff_tile);
-    if (given->corner_ratio > 1)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "--corner-ratio takes at most 1, not %g", given->corner_ratio);
-    const int suppresses = !given->keeps_all;
-    /* Suppression takes ArrayFire's margins, so that both give the same corners. */
-    steps->rule = (shoal_corner_rule){
-        0, (int)arc, suppresses, (int)edge, (int)edge + 2 * suppresses, (int)edge + suppresses};
-    steps->most_corners = given->most_corners;
-    steps->corner_ratio = given->corner_ratio > 0                  ? given->corner_ratio
-                          : given->most_corners == SHOAL_NOT_GIVEN ? 0.05
-                                                                   : 1;
-    steps->style = (shoal_picture_style){.quality = (int)quality, given->tiff_tile, given->compresses};
-    return SHOAL_OK;
-}
-
-static shoal_status take_words(const settings *given, shoal_image_steps *steps, shoal_error *err)
-{
-    static const char *const borders[] = {"zero", "reflect", "nearest"};
-    steps->expands = given->expands;
-    for (size_t i = 0; given->border && i < SHOAL_LEN(borders) && !steps->has_border; i++) {
-        steps->has_border = strcasecmp(given->border, borders[i]) == 0;
-        steps->border = (shoal_border)i;
-    }
-    if (given->border && !steps->has_border)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "--border takes zero, reflect or nearest, not '%s'",
-                          given->border);
-    for (shoal_sample_type type = SHOAL_SAMPLE_UINT8; given->type && type <= SHOAL_SAMPLE_FLOAT; type *= 2)
-        if (strcasecmp(given->type, shoal_type(shoal_image_value_type(type))->name) == 0) steps->type = type;
-    if (given->type && !steps->type)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "--type takes uint8, uint16 or float32, not '%s'", given->type);
-    const char *range = given->range;
-    steps->has_range = range && shoal_take_real(&range, &steps->low) && *range == ',' &&
-                       shoal_parse_real(range + 1, &steps->high) && steps->high - steps->low <= FLT_MAX &&
-                       fmax(fabs(steps->low), fabs(steps->high)) <= FLT_MAX &&
-                       (float)steps->low < (float)steps->high;
-    if (!given->range || steps->has_range) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "--range takes LO,HI, with LO below HI as float32, not '%s'",
-                      given->range);
-}
-
-static shoal_status take_steps(const shoal_call *call, shoal_image_steps *steps, shoal_error *err)
-{
-    const settings *given = call->settings;
-    shoal_status status = take_numbers(given, steps, err);
-    if (!status) status = take_words(given, steps, err);
-    for (size_t i = 1; !status && i < call->operand_count; i++)
-        status = shoal_image_steps_add(steps, call->operands[i], err);
-    const shoal_path output = given->format ? shoal_path_format(".%s", given->format)
-                                            : shoal_path_format("%s", call->common.run.output);
-    return status ? status : refuse_idle_options(given, steps, output.text, err);
-}
 
 /* Outputs are renamed into a folder, so where it is a mount point or its parent is closed to us, they are
  * made inside it. */
@@ -212,7 +102,7 @@ static void warn_of_clipping(const shoal_call *call, const shoal_roster *roster)
 
 static shoal_status run(const shoal_call *call, shoal_error *err)
 {
-    const settings *given = call->settings;
+    const shoal_image_settings *given = call->settings;
     const shoal_team *team = call->team;
     shoal_run_options run_options = call->common.run;
     const shoal_image_places places = {call->operands[0], run_options.output, given->format,
@@ -225,7 +115,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     shoal_job job;
     shoal_run_outcome outcome;
 
-    shoal_status status = take_steps(call, &steps, err);
+    shoal_status status = shoal_image_options_resolve(call, &steps, err);
     if (!status)
         status = shoal_command_wish(call, shoal_image_steps_find(&steps, SHOAL_STEP_MEAN), &wish, err);
     if (!(status = shoal_team_agree(team, status, err)))

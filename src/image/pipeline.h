@@ -48,6 +48,9 @@ uint64_t shoal_pipeline_steps_done(const shoal_pipeline *p);
 /* Goes on to the end of the round that reaches this step. */
 shoal_status shoal_pipeline_advance(shoal_pipeline *p, uint64_t step, shoal_error *err);
 
+/* Brings the totals of all tallies up to date. */
+shoal_status shoal_pipeline_settle(shoal_pipeline *p, shoal_error *err);
+
 shoal_status shoal_pipeline_save(shoal_pipeline *p, shoal_store *store, shoal_error *err);
 /* For one that has just been started. */
 shoal_status shoal_pipeline_restore(shoal_pipeline *p, uint64_t step, shoal_store *store, shoal_error *err);

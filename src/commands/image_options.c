@@ -19,22 +19,30 @@ static shoal_status refuse_idle_options(const shoal_image_settings *given, const
 {
     const bool convolves = shoal_image_steps_find(steps, SHOAL_STEP_CONVOLVE),
                blurs = shoal_image_steps_find(steps, SHOAL_STEP_GAUSSIAN);
-    const bool tunes_corners = given->keeps_all || given->corner_ratio > 0 ||
-                               (given->arc & given->edge & given->most_corners) != SHOAL_NOT_GIVEN;
+    const bool counts = shoal_image_steps_find(steps, SHOAL_STEP_HISTOGRAM),
+               finds = shoal_image_steps_find(steps, SHOAL_STEP_FAST);
     const shoal_picture_format format = shoal_picture_format_of(output);
-    const char *problem = given->expands && !convolves ? "--expand needs the step convolve"
-                          : given->border && !blurs && (!convolves || given->expands)
-                              ? "--border needs the step gaussian, or convolve without --expand"
-                          : given->range && !shoal_image_steps_find(steps, SHOAL_STEP_HISTOGRAM)
-                              ? "--range needs the step histogram"
-                          : tunes_corners && !shoal_image_steps_find(steps, SHOAL_STEP_FAST)
-                              ? "--arc, --no-suppression, --edge and the caps on corners need the step fast"
-                          : given->quality != SHOAL_NOT_GIVEN && format != SHOAL_JPEG
-                              ? "--quality needs a .jpg output, or --format jpg"
-                          : (given->tiff_tile || given->compresses) && format != SHOAL_TIFF_FILE
-                              ? "--tiff-tile and --compress need a .tif output, or --format tif"
-                              : NULL;
-    return problem ? SHOAL_FAIL(err, SHOAL_EINPUT, "%s", problem) : SHOAL_OK;
+    const struct {
+        const char *option, *need;
+        bool is_given, has_effect;
+    } uses[] = {
+        {"expand", "the step convolve", given->expands, convolves},
+        {"border", "the step gaussian, or convolve without --expand", given->border,
+         blurs || (convolves && !given->expands)},
+        {"range", "the step histogram", given->range, counts},
+        {"arc", "the step fast", given->arc != SHOAL_NOT_GIVEN, finds},
+        {"no-suppression", "the step fast", given->keeps_all, finds},
+        {"edge", "the step fast", given->edge != SHOAL_NOT_GIVEN, finds},
+        {"corner-ratio", "the step fast", given->corner_ratio > 0, finds},
+        {"max-corners", "the step fast", given->most_corners != SHOAL_NOT_GIVEN, finds},
+        {"quality", "a .jpg output, or --format jpg", given->quality != SHOAL_NOT_GIVEN,
+         format == SHOAL_JPEG},
+        {"tiff-tile", "a .tif output, or --format tif", given->tiff_tile > 0, format == SHOAL_TIFF_FILE},
+        {"compress", "a .tif output, or --format tif", given->compresses, format == SHOAL_TIFF_FILE}};
+    for (size_t i = 0; i < SHOAL_LEN(uses); i++)
+        if (uses[i].is_given && !uses[i].has_effect)
+            return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s needs %s", uses[i].option, uses[i].need);
+    return SHOAL_OK;
 }
 
 static shoal_status check_between(const char *option, uint64_t value, uint64_t least, uint64_t most,

@@ -1,6 +1,5 @@
 #include "image/band.h"
 
-#include "image/tune.h"
 #include "io/image_file.h"
 
 #include <stdarg.h>
@@ -19,7 +18,7 @@ shoal_range shoal_band_samples(shoal_band band, shoal_range rows)
 unsigned shoal_image_lanes(const shoal_device *device)
 {
     const shoal_device_traits *traits = shoal_device_get_traits(device);
-    return TUNE("T_LANES", traits->is_gpu ? 1 : traits->double_lanes < 8 ? 8 : 16);
+    return traits->is_gpu ? 1 : traits->double_lanes < 8 ? 8 : 16;
 }
 
 uint64_t shoal_block_count_items(shoal_block_size block, uint64_t samples, uint64_t rows)

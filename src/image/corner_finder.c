@@ -1,6 +1,5 @@
 #include "image/corner_finder.h"
 
-#include "image/tune.h"
 #include "kernel_sources.h"
 #include "primitives/scan.h"
 
@@ -13,11 +12,11 @@ shoal_status shoal_corner_finder_open(shoal_device *device, const shoal_picture 
                                       shoal_corner_rule rule, shoal_corner_finder *finder, shoal_error *err)
 {
     const bool is_gpu = shoal_image_lanes(device) == 1;
-    const unsigned span = TUNE("F_SPAN", is_gpu ? 128 : 256);
+    const unsigned span = is_gpu ? 128 : 256;
     const uint64_t pixels = most_rows * (uint64_t)shape->width, stretches = count_stretches(pixels);
     *finder = (shoal_corner_finder){
         device, .rule = rule,
-        .block = {is_gpu ? span : 1, span, span - 2 * SHOAL_CORNER_REACH, TUNE("F_DEPTH", is_gpu ? 16 : 32)}};
+        .block = {is_gpu ? span : 1, span, span - 2 * SHOAL_CORNER_REACH, is_gpu ? 16 : 32}};
     shoal_status status =
         shoal_image_build(device, &shoal_source_image_corners, shape, SHOAL_SAMPLE_FLOAT, finder->block,
                           &finder->program, err, "-DBORDER=%d", SHOAL_BORDER_ZERO);

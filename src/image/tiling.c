@@ -2,7 +2,6 @@
 
 #include "core/quantity.h"
 #include "image/corner_finder.h"
-#include "image/tune.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -48,28 +47,37 @@ static demand weigh(const shoal_image_plan *plan, uint64_t tile_rows)
     return d;
 }
 
-/* A CPU wants a tile in its cache. A GPU wants few launches, unless it would only wait for a decoder. */
+/* A CPU wants a tile in its cache. A GPU wants few launches, unless it would only wait for a decoder; what
+ * holds its tiles back is the cost of pinning their mirrors. */
+static uint64_t count_rows_that_suit(const shoal_device_traits *traits, const shoal_image_plan *plan,
+                                     const shoal_image_file *file)
+{
+    enum { MEBIBYTE = 1 << 20, PINNED = 320, FOR_A_DECODER = 16, FOR_A_CORE = 4, MOST_FOR_A_CPU = 64 };
+    const shoal_stage *source = plan->stages;
+    uint64_t widest = 1;
+    for (const shoal_stage *stage = source; stage < source + plan->count; stage++)
+        widest = shoal_max(widest, stage->rows_a_row * shoal_picture_row_bytes(&stage->shape));
+    if (!traits->is_gpu)
+        return shoal_min(MOST_FOR_A_CPU, FOR_A_CORE * shoal_max(2, traits->compute_units)) * MEBIBYTE /
+               widest;
+    if (file->is_compressed) return (uint64_t)FOR_A_DECODER * MEBIBYTE / widest;
+    const uint64_t mirrored = source->rows_a_row * shoal_picture_row_bytes(&source->shape) +
+                              (plan->output ? shoal_picture_row_bytes(&plan->stages[plan->last].shape) : 0);
+    return (uint64_t)PINNED * MEBIBYTE / shoal_max(widest, mirrored);
+}
+
 static uint64_t prefer_rows(const shoal_device *device, const shoal_image_plan *plan,
                             const shoal_image_file *file)
 {
     enum { ROWS_A_HALO = 4, BANDS_A_TILE = 4, ROUND_NUMBER = 32 };
-    const shoal_device_traits *traits = shoal_device_get_traits(device);
-    const uint64_t mebibytes =
-        TUNE("T_TILE",
-             traits->is_gpu && !file->is_compressed
-                 ? 128
-                 : shoal_min(64, UINT64_C(2) * shoal_max(2, traits->is_gpu ? 8 : traits->compute_units)));
     const uint64_t ranks = (uint64_t)shoal_device_team(device)->size;
     const shoal_stage *source = plan->stages;
-    uint64_t row_bytes = 1;
-    for (const shoal_stage *stage = source; stage < source + plan->count; stage++)
-        row_bytes = shoal_max(row_bytes, stage->rows_a_row * shoal_picture_row_bytes(&stage->shape));
     /* Two ranks both decode a band that their tiles share. */
     const uint64_t least_source_rows =
         shoal_max(ROWS_A_HALO * source->halo, ranks > 1 ? BANDS_A_TILE * file->band_rows : 1);
-    uint64_t rows =
-        shoal_max((mebibytes << 20) / row_bytes, shoal_divide_up(least_source_rows, source->rows_a_row));
-    if (rows * source->rows_a_row > ROUND_NUMBER) rows = shoal_divide_up(rows, ROUND_NUMBER) * ROUND_NUMBER;
+    uint64_t rows = shoal_max(count_rows_that_suit(shoal_device_get_traits(device), plan, file),
+                              shoal_divide_up(least_source_rows, source->rows_a_row));
+    if (rows > ROUND_NUMBER) rows = shoal_divide_up(rows, ROUND_NUMBER) * ROUND_NUMBER;
     return shoal_min(rows, shoal_divide_up(plan->rows, ranks));
 }
 

@@ -1,30 +1,40 @@
 #include "image/transform.h"
 
-#include "image/tune.h"
 #include "kernel_sources.h"
 
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
+/* The size of the fewest equal parts of at most so many. */
+static unsigned divide_evenly(unsigned length, unsigned most)
+{
+    return (unsigned)shoal_divide_up(length, shoal_divide_up(length, most));
+}
+
+/* The sums that a work-item keeps. A tall filter wants many, as far as a block fits a GPU's 48 KiB. */
+static unsigned choose_rows(bool is_gpu, unsigned part_height)
+{
+    enum { MOST_BLOCK_ROWS = 45 };
+    if (!is_gpu) return 8;
+    return part_height < 8 ? 16 : (unsigned)shoal_min(30, (MOST_BLOCK_ROWS + 1 - part_height) & ~1U);
+}
+
 static shoal_status open_convolution(shoal_device *device, const shoal_picture *from, shoal_transform *t,
                                      shoal_error *err)
 {
-    enum { TALLEST_PART = 17, MOST_BLOCK_ROWS = 45, SPAN = 256 }; /* a block then fits a GPU's 48 KiB */
+    enum { TALLEST_PART = 17, WIDEST_REACH = 64, SPAN = 256, CPU_DEPTH = 32 };
     const shoal_filter *filter = &t->stage->filter;
     const bool is_gpu = t->lanes == 1;
     const unsigned height = (unsigned)filter->rows, width = (unsigned)filter->columns,
                    channels = (unsigned)from->channels;
-    const unsigned part_height =
-        filter->is_separable ? height
-                             : (unsigned)shoal_divide_up(height, shoal_divide_up(height, TALLEST_PART));
-    const unsigned most_width = 1 + (filter->is_separable ? SHOAL_WIDEST_FUSED_REACH : 64) / channels;
-    const unsigned part_width = (unsigned)shoal_divide_up(width, shoal_divide_up(width, most_width));
-    const unsigned rows =
-        TUNE("T_ROWS", is_gpu ? shoal_min(24, (MOST_BLOCK_ROWS + 1 - part_height) / 4 * 4) : 8);
-    const unsigned span = TUNE("T_SPAN", SPAN), unit = TUNE("T_UNIT", is_gpu ? 8 : t->lanes);
-    t->block = (shoal_block_size){is_gpu ? span : 1, span, (span - (part_width - 1) * channels) / unit * unit,
-                                  is_gpu ? rows : TUNE("T_DEPTH", 32)};
+    const unsigned part_height = filter->is_separable ? height : divide_evenly(height, TALLEST_PART);
+    const unsigned part_width =
+        filter->is_separable ? width : divide_evenly(width, 1 + WIDEST_REACH / channels);
+    const unsigned rows = choose_rows(is_gpu, part_height), unit = is_gpu ? 8 : t->lanes;
+    const unsigned kept = (SPAN - (part_width - 1) * channels) / unit * unit;
+    t->block =
+        is_gpu ? (shoal_block_size){SPAN, SPAN, kept, rows} : (shoal_block_size){1, SPAN, kept, CPU_DEPTH};
     const shoal_status status = shoal_image_build(
         device, &shoal_source_image_convolve, from, t->stage->shape.type, t->block, &t->program, err,
         "-DROWS=%u -DLAYERS=%u -DBORDER=%d -DHEIGHT=%u -DWIDTH=%u -DPART_HEIGHT=%u -DPART_WIDTH=%u "
@@ -43,7 +53,7 @@ static shoal_status open_downsampling(shoal_device *device, const shoal_picture 
     const uint64_t factor = t->stage->factor;
     const bool unrolls = !t->stage->is_aside && factor <= LARGEST_UNROLLED_FACTOR &&
                          factor * (uint64_t)from->channels <= MOST_UNROLLED;
-    t->block.depth = TUNE("T_DOWN", t->lanes == 1 && unrolls && factor <= 2 ? 4 : 1);
+    t->block.depth = t->lanes == 1 && unrolls && factor <= 2 ? 2 : 1;
     return shoal_image_build(
         device, &shoal_source_image_downsample, from, t->stage->shape.type, t->block, &t->program, err,
         "-cl-fp32-correctly-rounded-divide-sqrt -DFACTOR=%u -DROWS=DEPTH -DSUM=%s",
@@ -119,11 +129,11 @@ shoal_status shoal_transform_run(const shoal_transform *t, shoal_band from, shoa
     const shoal_stage *stage = t->stage;
     const shoal_window in = shoal_band_window(from), out = shoal_band_window(to);
     if (stage->kind == SHOAL_STAGE_DOWNSAMPLE)
-        return SHOAL_LAUNCH_GROUPS(
-            t->program, "downsample",
-            shoal_divide_up((uint64_t)out.width, t->lanes) * shoal_divide_up(to.rows.count, t->block.depth),
-            TUNE("T_GROUP", 256), err, SHOAL_BUFFER(from.samples), SHOAL_STRUCT(in), SHOAL_BUFFER(to.samples),
-            SHOAL_STRUCT(out), SHOAL_VALUE(int, (int)stage->factor));
+        return SHOAL_LAUNCH(t->program, "downsample",
+                            shoal_divide_up((uint64_t)out.width, t->lanes) *
+                                shoal_divide_up(to.rows.count, t->block.depth),
+                            err, SHOAL_BUFFER(from.samples), SHOAL_STRUCT(in), SHOAL_BUFFER(to.samples),
+                            SHOAL_STRUCT(out), SHOAL_VALUE(int, (int)stage->factor));
     if (stage->kind != SHOAL_STAGE_CONVOLVE) return run_on_points(t, from, to, err);
     const int reach[] = {(int)stage->left, (int)stage->above};
     const uint64_t items = shoal_block_count_items(

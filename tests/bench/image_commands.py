@@ -27,7 +27,7 @@ CORNERS = (
     "cv2.FastFeatureDetector_create(20).detect({}))"
 )
 CHAIN = f"cv2.equalizeHist({HALVE.format(BLUR.format('a'))})"
-COUNT = "np.savetxt(out, cv2.calcHist([a], [0], None, [256], [0, 256]))"
+COUNT = "np.savetxt(out, [cv2.calcHist([p], [0], None, [256], [0, 256])[:, 0] for p in cv2.split(a)])"
 VIPS_BLUR = "gaussblur IN OUT 2 --min-ampl 0.001"  # 15 weights, its most; shoal has 17
 VIPS_CHAIN = [VIPS_BLUR.replace("OUT", "1.v"), "shrink 1.v 2.v 2 2", "hist_equal 2.v OUT"]
 VIPS_OPTIONS = {"png": "[compression=1]", "jpg": "[Q=95,subsample-mode=on]"}
@@ -46,7 +46,7 @@ CASES: list[tuple[str, str, str, str, list[str]]] = [
         for name in ("grey.tif", "float.tif", "colour.tif", "colour.jpg")
     ],
     ("grey.tif", "equalize", "tif", "cv2.equalizeHist(a)", ["hist_equal IN OUT"]),
-    ("grey.tif", "histogram=256", "csv", COUNT, ["hist_find IN OUT"]),
+    *[(name, "histogram=256", "csv", COUNT, ["hist_find IN 1.v"]) for name in ("grey.tif", "colour.tif")],
     *[
         (name, "mean", "csv", "np.savetxt(out, cv2.mean(a))", ["avg IN"])
         for name in ("grey.tif", "float.tif", "colour.png")

@@ -150,7 +150,7 @@ def test_hdf5_in_and_out_with_plots(tmp_path: Path) -> None:
         ("fast=20 --arc 8 -o out.csv", "9 to 16, not 8"),
         ("fast=20 --edge 2 -o out.csv", "--edge takes 3"),
         ("histogram=4 --range 3,3 -o out.csv", "--range takes"),
-        ("mean --arc 10 -o out.csv", "need the step fast"),
+        ("mean --arc 10 -o out.csv", "--arc needs the step fast"),
         ("convolve=ragged.csv -o out.tif", "line 2"),
         ("convolve=nan.npy -o out.tif", "row 1, column 2 is nan"),
         ("convolve=bank.npy fast=5 -o out.csv", "bank"),

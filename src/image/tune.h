@@ -1,2 +1,0 @@
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? (unsigned)atoi(getenv(name)) : (unsigned)(value))

@@ -165,7 +165,7 @@ static inline const char *shoal_line_name(const shoal_line *line, size_t index)
 
 static inline const shoal_pair *shoal_line_pairs(const shoal_line *line, shoal_range pairs)
 {
-    return (const shoal_pair *)line->pairs.items + pairs.first;
+    return line->pairs.items ? (const shoal_pair *)line->pairs.items + pairs.first : NULL;
 }
 
 static inline void shoal_line_free(shoal_line *line)

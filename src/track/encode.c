@@ -51,17 +51,17 @@ static void add_word(shoal_code *code, shoal_pair values, int first_power, int s
     SHOAL_VECTOR_PUSH(&code->words, &word);
 }
 
-static void add_table(shoal_code *code, const shoal_step *step, const shoal_pair *table, double unit)
+static void add_table(shoal_code *code, const shoal_step *step, const shoal_pair *tables, double unit)
 {
     const size_t polynomials = layouts[step->kind].polynomials;
     const int *powers = layouts[step->kind].table_power;
     for (uint64_t i = 0; i < step->table.count; i++) {
         if (polynomials) {
             const int order = (int)((step->table.count - 1 - i) % (step->table.count / polynomials));
-            add_word(code, table[i], powers[0] - order, powers[0] - order, unit);
+            add_word(code, tables[step->table.first + i], powers[0] - order, powers[0] - order, unit);
         } else {
             const int *own = powers + 2 * (i % shoal_max(1, layouts[step->kind].entry_words));
-            add_word(code, table[i], own[0], own[1], unit);
+            add_word(code, tables[step->table.first + i], own[0], own[1], unit);
         }
     }
 }
@@ -77,7 +77,7 @@ static void add_words(shoal_code *code, const shoal_step *step, const shoal_pair
         add_word(code, (shoal_pair){step->drift_x, step->drift_y}, 1, 1, unit);
     for (size_t i = 0; i < 2 * layouts[step->kind].words; i += 2)
         add_word(code, (shoal_pair){operands[i], operands[i + 1]}, powers[i], powers[i + 1], unit);
-    add_table(code, step, tables + step->table.first, unit);
+    add_table(code, step, tables, unit);
 }
 
 void shoal_encode(const shoal_step *steps, size_t count, const shoal_pair *tables, double unit,

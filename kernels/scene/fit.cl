@@ -121,16 +121,17 @@ kernel void compare(shoal_share share, global const float8 *inbox, global float8
     const uint view = view_of_ray(first + share.first + own, views);
     const sky_patch behind = look_at_sky(sky, cast_ray.s456);
     const float left = whole.s1;
-    const float3 colour = whole.s234 + left * behind.colour, gain = 1 + exposures[view].s123;
-    float3 error = clamp(gain * colour - target.xyz, -loss.outlier, loss.outlier);
+    const float3 colour = whole.s234 + left * behind.colour, gain = 1 + exposures[view].s123,
+                 glare = exposures[view].s456;
+    float3 error = clamp(gain * colour + glare - target.xyz, -loss.outlier, loss.outlier);
     error = target.xyz > 0.99F && error > 0 ? (float3)0 : error; /* the sensor was saturated */
     const float3 slope = gain * error - 2 * loss.colour_variance * colour;
     const float3 sky_slope = left * loss.shared_scale * (slope + 2 * loss.colour_variance * behind.colour);
-    const float miss = fast_length(min(gain * behind.colour, 1.0F) - target.xyz) * rsqrt(3.0F);
+    const float miss = fast_length(min(gain * behind.colour + glare, 1.0F) - target.xyz) * rsqrt(3.0F);
     const bool looks_like_sky = miss < SKY_LIKENESS && behind.doubt < TRUSTED_DOUBT;
     const float doubt_slope =
         left > 0.5F ? copysign(loss.shared_scale * loss.outlier, behind.doubt - miss) : 0;
-    add_to_sums(exposure_sums + view, (float8)(0, loss.shared_scale * error * colour, 0, 0, 0, 0));
+    add_to_sums(exposure_sums + view, loss.shared_scale * (float8)(0, error * colour, error, 0));
     for (int corner = 0; corner < 4; corner++)
         add_to_sums(sky_sums + behind.vertices[corner],
                     behind.weights[corner] * (float8)(doubt_slope, sky_slope, 0, 0, 0, 0));

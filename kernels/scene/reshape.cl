@@ -35,15 +35,24 @@ INLINE bool is_in_sight(global const shoal_viewpoint *viewpoints, uint views, in
     return wanted == 0;
 }
 
+/* Nothing lies before a backdrop, but one may have been mistaken, so three witnesses outweigh an objection.
+ */
+INLINE bool is_overruled(uint witnesses, uint objections)
+{
+    return 3 * popcount(objections) > popcount(witnesses & ~objections);
+}
+
 /* Marks the corners of the leaves that have enough witnesses or are probable, so that their neighbours stay
  * too. */
 kernel void mark_witnessed(uint count, global const uint *links, global const uint *corners,
-                           global const uint *witnesses, global const ushort4 *places,
-                           global const float *densities, shoal_reshaping rule, global long4 *sums)
+                           global const uint *witnesses, global const uint *objections,
+                           global const ushort4 *places, global const float *densities, shoal_reshaping rule,
+                           global long4 *sums)
 {
     const size_t cell = get_global_id(0);
-    if (cell >= count || links[cell] != SHOAL_FITTED_LEAF) return;
-    if (popcount(witnesses[cell]) < rule.views &&
+    if (cell >= count || links[cell] != SHOAL_FITTED_LEAF || is_overruled(witnesses[cell], objections[cell]))
+        return;
+    if (popcount(witnesses[cell] & ~objections[cell]) < rule.views &&
         chance_to_stop(densities[cell] * side_of(places[cell].w)) < rule.probability)
         return;
     for (int corner = 0; corner < 8; corner++) sums[corners[8 * cell + corner]].s0 = 1;
@@ -51,6 +60,7 @@ kernel void mark_witnessed(uint count, global const uint *links, global const ui
 
 kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, global const ushort4 *places,
                          global const float *densities, global const uint *corners, global const long4 *marks,
+                         global const uint *witnesses, global const uint *objections,
                          global const shoal_viewpoint *viewpoints, uint views, global uchar *fates)
 {
     const size_t cell = get_global_id(0);
@@ -77,7 +87,7 @@ kernel void judge_leaves(FOREST_PARAMETERS, shoal_reshaping rule, uint count, gl
         bool stays = false;
         for (int corner = 0; is_fitted && corner < 8; corner++)
             stays |= marks[corners[8 * cell + corner]].s0 != 0;
-        fate = stays ? IS_FITTED | splits : MAY_MERGE;
+        fate = stays && !is_overruled(witnesses[cell], objections[cell]) ? IS_FITTED | splits : MAY_MERGE;
     }
     fates[cell] = fate;
 }

@@ -29,7 +29,8 @@ static shoal_status write_surface(const shoal_call *call, const shoal_result *so
     const double started = shoal_device_working_seconds(device);
     if ((status = shoal_surface_find(&scene, &views, &surface, err))) goto done;
     const double seconds = shoal_device_working_seconds(device) - started;
-    if ((status = shoal_surface_write(&surface, call->common.run.output, !given->points, &ply, err)))
+    if ((status = shoal_surface_write(&surface, call->common.run.output,
+                                      (shoal_surface_wish){!given->points, given->fragments}, &ply, err)))
         goto done;
     if (!(status = shoal_team_agree(call->team, shoal_device_wait(device, err), err)))
         summarise(call, device, &ply, seconds, summary);

@@ -49,8 +49,8 @@ shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint6
                      (float[]){4.6F - log_side, 1.5F, 1}, rate, 2e-4F * lesson->loss.vertex_scale);
     const shoal_descent sky = make_descent((float[]){0.003F, 0.008F, 0}, (float[3]){0}, (float[]){1, 1.5F, 0},
                                            rate, 0.02F * lesson->loss.shared_scale);
-    const shoal_descent exposure =
-        make_descent((float[]){0, 0.002F, 0}, (float[]){0, -0.8F, 0}, (float[]){0, 4, 0}, rate, 1);
+    const shoal_descent exposure = make_descent((float[]){0, 0.002F, 0.001F}, (float[]){0, -0.8F, -0.5F},
+                                                (float[]){0, 4, 0.5F}, rate, 1);
     shoal_status status =
         step ? SHOAL_OK : shoal_buffer_fill(fit->sky.moments, 0, SHOAL_VERTEX_BYTES * fit->sky.count, 0, err);
     if (!status)

@@ -181,7 +181,8 @@ enum { SAVED_COLUMNS = 3 };
 static saved_column get_saved_column(const shoal_fit *fit, int index)
 {
     const saved_column columns[SAVED_COLUMNS] = {
-        {{"work", "exposures", SHOAL_FLOAT32, "1", "for each view, its gains less one", SHOAL_VERTEX_FLOATS},
+        {{"work", "exposures", SHOAL_FLOAT32, "1", "for each view, its gains less one, and its glare",
+          SHOAL_VERTEX_FLOATS},
          fit->exposures,
          fit->exposure.count},
         {{"work", "exposure_moments", SHOAL_FLOAT32, "1", "the optimiser's state", SHOAL_VERTEX_FLOATS},

@@ -29,7 +29,8 @@ typedef struct {
     shoal_album *album;
     shoal_relay *relay;
     shoal_program *program, *descent;
-    shoal_buffer *exposures; /* a vertex for each view: its gains in red, green and blue, less one */
+    shoal_buffer
+        *exposures; /* a vertex for each view: its gains in red, green and blue, less one, and its glare */
     shoal_shared_vertices sky, exposure;
     uint64_t *shared_sums;
 

@@ -2,23 +2,25 @@
 
 #include "kernel_sources.h"
 #include "primitives/scan.h"
+#include "scene/backdrop.h"
 #include "scene/vertices.h"
 
 typedef struct {
     shoal_scene *old, grown;
     shoal_reshaping rule;
     shoal_program *program;
-    shoal_buffer *fates, *branches, *sources;
+    shoal_buffer *objections, *fates, *branches, *sources;
 } reshaping;
 
-static shoal_status mark_witnessed(reshaping *r, shoal_error *err)
+static shoal_status mark_witnessed(reshaping *r, shoal_album *album, shoal_error *err)
 {
     shoal_scene *old = r->old;
-    shoal_status status =
-        SHOAL_LAUNCH(r->program, "mark_witnessed", old->cell_count, err, SHOAL_UINT(old->cell_count),
-                     SHOAL_BUFFER(old->links), SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->witnesses),
-                     SHOAL_BUFFER(old->places), SHOAL_BUFFER(old->densities), SHOAL_STRUCT(r->rule),
-                     SHOAL_BUFFER(old->sums));
+    shoal_status status = shoal_backdrop_object(old, album, &r->objections, err);
+    if (status) return status;
+    status = SHOAL_LAUNCH(r->program, "mark_witnessed", old->cell_count, err, SHOAL_UINT(old->cell_count),
+                          SHOAL_BUFFER(old->links), SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->witnesses),
+                          SHOAL_BUFFER(r->objections), SHOAL_BUFFER(old->places),
+                          SHOAL_BUFFER(old->densities), SHOAL_STRUCT(r->rule), SHOAL_BUFFER(old->sums));
     return (status = shoal_team_agree(old->team, status, err)) ? status : shoal_border_sum(old, err);
 }
 
@@ -32,7 +34,8 @@ static shoal_status judge(reshaping *r, const shoal_album *album, shoal_error *e
         status =
             SHOAL_LAUNCH(r->program, "judge_leaves", count, err, SHOAL_FOREST(old), SHOAL_STRUCT(r->rule),
                          SHOAL_UINT(count), SHOAL_BUFFER(old->places), SHOAL_BUFFER(old->densities),
-                         SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->sums), SHOAL_BUFFER(album->viewpoints),
+                         SHOAL_BUFFER(old->corners), SHOAL_BUFFER(old->sums), SHOAL_BUFFER(old->witnesses),
+                         SHOAL_BUFFER(r->objections), SHOAL_BUFFER(album->viewpoints),
                          SHOAL_UINT(album->count), SHOAL_BUFFER(r->fates));
     if (!status)
         status = SHOAL_LAUNCH(r->program, "count_branches", count + 1, err, SHOAL_UINT(count),
@@ -84,7 +87,7 @@ static shoal_status carry_values(reshaping *r, shoal_error *err)
     return shoal_team_agree(old->team, status, err);
 }
 
-shoal_status shoal_scene_reshape(shoal_scene *scene, const shoal_album *album, shoal_reshaping rule,
+shoal_status shoal_scene_reshape(shoal_scene *scene, shoal_album *album, shoal_reshaping rule,
                                  shoal_error *err)
 {
     const shoal_team *team = scene->team;
@@ -95,7 +98,7 @@ shoal_status shoal_scene_reshape(shoal_scene *scene, const shoal_album *album, s
     uint64_t branch_count;
     shoal_status status =
         shoal_program_get(scene->device, (shoal_recipe){&shoal_source_scene_reshape}, &r.program, err);
-    if (!status && rule.criterion == SHOAL_BY_WITNESSES) status = mark_witnessed(&r, err);
+    if (!status && rule.criterion == SHOAL_BY_WITNESSES) status = mark_witnessed(&r, album, err);
     if (status || (status = shoal_team_agree(team, judge(&r, album, err), err))) goto done;
     if ((status = shoal_scan_exclusive(scene->device, r.branches, scene->cell_count + 1, &branch_count, err)))
         goto done;
@@ -106,7 +109,7 @@ shoal_status shoal_scene_reshape(shoal_scene *scene, const shoal_album *album, s
     *scene = r.grown;
     r.grown = replaced;
 done:
-    SHOAL_BUFFERS_FREE(&r.fates, &r.branches, &r.sources);
+    SHOAL_BUFFERS_FREE(&r.objections, &r.fates, &r.branches, &r.sources);
     shoal_scene_free_cells(&r.grown);
     return status;
 }

@@ -1,6 +1,6 @@
 #include "scene/surface_file.h"
 
-#include "scene/surface_net.h"
+#include "scene/surface_pieces.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -10,7 +10,10 @@
 typedef struct {
     const shoal_surface *surface;
     shoal_ply *ply;
+    bool keeps_fragments, needs_net;
     shoal_net net;
+    uint8_t *views;
+    uint32_t *numbers; /* of the points in the file, unless all are kept */
     shoal_surface_point *sent, *received;
     uint64_t *sends, *receives;
 } writer;
@@ -32,16 +35,29 @@ static shoal_status begin(writer *out, const char *path, uint64_t total, shoal_e
     if (!out->sent || !out->received || !out->sends || !out->receives)
         return SHOAL_NO_MEMORY(err, "the points");
     if (team->rank != 0) return SHOAL_OK;
-    if (out->ply->has_faces && total > INT32_MAX)
-        return SHOAL_FAIL(
-            err, SHOAL_EINPUT,
-            "the surface has %" PRIu64 " points, more than a PLY mesh can number; give --points", total);
-    const shoal_status status = out->ply->has_faces ? shoal_net_open(total, &out->net, err) : SHOAL_OK;
+    if (out->needs_net && total > INT32_MAX)
+        return SHOAL_FAIL(err, SHOAL_EINPUT,
+                          "the surface has %" PRIu64
+                          " points, more than a mesh can number; give --points --fragments",
+                          total);
+    if (!out->keeps_fragments &&
+        (!(out->views = malloc(total + 1)) || !(out->numbers = calloc(total + 1, sizeof *out->numbers))))
+        return SHOAL_NO_MEMORY(err, "the mesh");
+    const shoal_status status = out->needs_net ? shoal_net_open(total, &out->net, err) : SHOAL_OK;
     return status ? status : shoal_ply_open(path, out->ply, err);
 }
 
-static void write_point(writer *out, const shoal_surface_point *point)
+typedef void visitor(writer *out, uint64_t index, const shoal_surface_point *point);
+
+static void net_point(writer *out, uint64_t index, const shoal_surface_point *point)
 {
+    shoal_net_add(&out->net, point);
+    if (out->views) out->views[index] = point->views;
+}
+
+static void write_point(writer *out, uint64_t index, const shoal_surface_point *point)
+{
+    if (out->numbers && out->numbers[index] == SHOAL_IN_FRAGMENT) return;
     const shoal_frame *frame = &out->surface->scene->frame;
     shoal_ply_point written = {.probability = point->probability, .views = point->views};
     for (int i = 0; i < 3; i++)
@@ -50,47 +66,58 @@ static void write_point(writer *out, const shoal_surface_point *point)
     memcpy(written.normal, point->normal, sizeof written.normal);
     memcpy(written.colour, point->colour, sizeof written.colour);
     shoal_ply_add_point(out->ply, &written);
-    if (out->ply->has_faces) shoal_net_add(&out->net, point);
 }
 
-static shoal_status write_points_of(writer *out, int rank, shoal_error *err)
+/* Shows rank 0 every rank's points in turn. */
+static shoal_status visit_points(writer *out, visitor *visit, shoal_error *err)
 {
     const shoal_team *team = out->surface->scene->team;
-    const uint64_t count = shoal_team_sum(team, team->rank == rank ? out->surface->count : 0);
-    for (shoal_range batch = {0}; batch.first < count; batch.first += batch.count) {
-        batch.count = shoal_min(SHOAL_SURFACE_BATCH, count - batch.first);
-        shoal_status status =
-            team->rank == rank ? shoal_surface_read(out->surface, batch, out->sent, err) : SHOAL_OK;
-        if ((status = shoal_team_agree(team, status, err))) return status;
-        out->sends[0] = team->rank == rank ? batch.count : 0;
-        out->receives[rank] = team->rank == 0 ? batch.count : 0;
-        shoal_team_exchange(team, sizeof *out->sent, out->sent, out->sends, out->received, out->receives);
-        for (uint64_t i = 0; i < out->receives[rank]; i++) write_point(out, &out->received[i]);
+    uint64_t index = 0;
+    for (int rank = 0; rank < team->size; rank++) {
+        const uint64_t count = shoal_team_sum(team, team->rank == rank ? out->surface->count : 0);
+        for (shoal_range batch = {0}; batch.first < count; batch.first += batch.count) {
+            batch.count = shoal_min(SHOAL_SURFACE_BATCH, count - batch.first);
+            shoal_status status =
+                team->rank == rank ? shoal_surface_read(out->surface, batch, out->sent, err) : SHOAL_OK;
+            if ((status = shoal_team_agree(team, status, err))) return status;
+            out->sends[0] = team->rank == rank ? batch.count : 0;
+            out->receives[rank] = team->rank == 0 ? batch.count : 0;
+            shoal_team_exchange(team, sizeof *out->sent, out->sent, out->sends, out->received, out->receives);
+            for (uint64_t i = 0; i < out->receives[rank]; i++) visit(out, index++, &out->received[i]);
+        }
+        out->receives[rank] = 0;
     }
-    out->receives[rank] = 0;
     return SHOAL_OK;
 }
 
-static void write_triangles(const shoal_net *net, shoal_ply *ply)
+static void write_triangles(const writer *out)
 {
     uint32_t triangles[SHOAL_NET_MOST_TRIANGLES][3];
-    for (uint32_t point = 0; point < net->count; point++) {
-        const size_t count = shoal_net_triangles(net, point, triangles);
-        for (size_t i = 0; i < count; i++) shoal_ply_add_triangle(ply, triangles[i]);
+    for (uint32_t point = 0; point < out->net.count; point++) {
+        if (out->numbers && out->numbers[point] == SHOAL_IN_FRAGMENT) continue;
+        const size_t count = shoal_net_triangles(&out->net, point, triangles);
+        for (size_t i = 0; i < count; i++) {
+            for (int k = 0; out->numbers && k < 3; k++) triangles[i][k] = out->numbers[triangles[i][k]];
+            shoal_ply_add_triangle(out->ply, triangles[i]);
+        }
     }
 }
 
-shoal_status shoal_surface_write(const shoal_surface *surface, const char *path, bool with_faces,
+shoal_status shoal_surface_write(const shoal_surface *surface, const char *path, shoal_surface_wish wish,
                                  shoal_ply *ply, shoal_error *err)
 {
     const shoal_team *team = surface->scene->team;
-    writer out = {surface, ply};
-    *ply = (shoal_ply){needs_doubles(&surface->scene->frame), with_faces};
+    writer out = {surface, ply, wish.fragments, .needs_net = wish.faces || !wish.fragments};
+    *ply = (shoal_ply){needs_doubles(&surface->scene->frame), wish.faces};
     shoal_status status =
         shoal_team_agree(team, begin(&out, path, shoal_team_sum(team, surface->count), err), err);
-    for (int rank = 0; !status && rank < team->size; rank++) status = write_points_of(&out, rank, err);
-    if (!status) write_triangles(&out.net, ply);
+    if (!status && out.needs_net) status = visit_points(&out, net_point, err);
+    if (!status && out.numbers) status = shoal_pieces_number(&out.net, out.views, out.numbers, err);
+    if (!(status = shoal_team_agree(team, status, err))) status = visit_points(&out, write_point, err);
+    if (!status && wish.faces) write_triangles(&out);
     shoal_net_free(&out.net);
+    free(out.views);
+    free(out.numbers);
     free(out.sent);
     free(out.received);
     free(out.sends);

@@ -5,8 +5,12 @@
 #include "io/ply.h"
 #include "scene/surface.h"
 
+typedef struct {
+    bool faces, fragments;
+} shoal_surface_wish;
+
 /* Collective. The points pass through rank 0 a batch at a time, and its *ply is left with the counts. */
-shoal_status shoal_surface_write(const shoal_surface *surface, const char *path, bool with_faces,
+shoal_status shoal_surface_write(const shoal_surface *surface, const char *path, shoal_surface_wish wish,
                                  shoal_ply *ply, shoal_error *err);
 
 #endif

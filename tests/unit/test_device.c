@@ -1,14 +1,12 @@
 /* The device layer and the primitives, on whichever device a run would take. */
 #include "core/numbers.h"
 #include "device/program.h"
+#include "on_device.h"
 #include "primitives/compact.h"
 #include "primitives/scan.h"
-#include "unit.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-#define OK(call) assert_int_equal(call, SHOAL_OK)
 
 static void compact_every_third(shoal_device *device, uint64_t count)
 {
@@ -81,18 +79,9 @@ static void a_mirror_carries_data_both_ways(void **device)
 
 int main(void)
 {
-    shoal_team team;
-    shoal_device *device;
-    shoal_error err;
-    shoal_team_start(&team);
-    if (shoal_device_open(&team, &(shoal_device_wish){0}, &device, &err)) shoal_team_abort(&team, &err);
-    const struct CMUnitTest tests[] = {
-        cmocka_unit_test_prestate(compaction_keeps_order_at_every_depth_of_the_scan, device),
-        cmocka_unit_test_prestate(a_mirror_carries_data_both_ways, device),
-        cmocka_unit_test_prestate(a_failed_build_shows_its_log, device),
-        cmocka_unit_test_prestate(programs_are_built_once_and_launches_are_checked, device)};
-    const int failures = cmocka_run_group_tests(tests, NULL, NULL);
-    shoal_device_close(&device);
-    shoal_team_finish(&team);
-    return failures;
+    const struct CMUnitTest tests[] = {cmocka_unit_test(compaction_keeps_order_at_every_depth_of_the_scan),
+                                       cmocka_unit_test(a_mirror_carries_data_both_ways),
+                                       cmocka_unit_test(a_failed_build_shows_its_log),
+                                       cmocka_unit_test(programs_are_built_once_and_launches_are_checked)};
+    return cmocka_run_group_tests(tests, open_device, close_device);
 }

@@ -91,8 +91,6 @@ endif()
 
 add_executable(shoal src/commands/main.c)
 target_link_libraries(shoal PRIVATE shoal_parts)
-add_executable(demo-scene jobs/demo-scene.c)
-target_link_libraries(demo-scene PRIVATE shoal_parts)
 add_executable(demo-log jobs/demo-log.c)
 target_link_libraries(demo-log PRIVATE shoal_parts)
 include(cmake/packaging.cmake)

@@ -1,5 +1,5 @@
-#include "commands/dataset_warnings.h"
 #include "commands/summary.h"
+#include "commands/warnings.h"
 #include "scene/reconstruction.h"
 #include "scene/score.h"
 
@@ -139,7 +139,7 @@ static void announce(const shoal_call *call, const shoal_job *job, const shoal_d
                      const shoal_reconstruction *r, const char *box_source)
 {
     shoal_progress progress = shoal_progress_start(job, call->common.run.quiet);
-    shoal_dataset_warn(dataset, &progress);
+    shoal_warn_lines(job->device, dataset->warning);
     SHOAL_NOTE(&progress, "%zu views; --resolution %d --box %s, from the %s", r->selection.used_count,
                shoal_grid_resolution(&r->scene.frame.grid), label_box(&r->scene.frame.box).text, box_source);
 }

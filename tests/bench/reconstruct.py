@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from loop import make_rock
 from PIL import Image
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -84,7 +85,8 @@ def ranks(bench: Bench) -> Rows:
 def large(bench: Bench) -> Rows:
     photographs = bench.output / "large"
     if not photographs.exists():
-        subprocess.run([bench.program.with_name("demo-scene"), photographs, "200", "3266"], check=True)
+        cameras = ["--orbit", 200, "--elevation", "0,20,40", "--size", "3266x2450"]
+        bench.shoal("render", make_rock(bench.output, 1, 2048), "large", *cameras)
     yield "2048", bench.shoal("reconstruct", photographs, "large.h5", "--resolution", 2048, "--holdout", 100)
 
 

@@ -1,7 +1,6 @@
 """Reconstructing and rendering the demo's scene, whose true shape is known."""
 
 import shutil
-import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,7 +8,8 @@ from typing import Any
 import numpy as np
 import pytest
 from datasets import Array, View
-from harness import PROGRAM, assert_same_bits, kill_all, read_group, refusal, shoal, start, wait_for
+from demo_scene import photograph_demo
+from harness import assert_same_bits, kill_all, read_group, refusal, shoal, start, wait_for
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image
 
@@ -34,8 +34,7 @@ def job(photographs: Path, output: Path) -> list[object]:
 def made(tmp_path_factory: pytest.TempPathFactory) -> Made:
     folder = tmp_path_factory.mktemp("made")
     photographs, scene, pictures = folder / "photographs", folder / "scene.h5", folder / "pictures"
-    generator = Path(PROGRAM).with_name("demo-scene")
-    subprocess.run([generator, photographs, str(VIEWS), str(WIDTH)], check=True)
+    photograph_demo(photographs, VIEWS, WIDTH)
     summary = shoal(*job(photographs, scene)).summary
     shoal("render", scene, "--views", photographs, "--depth", "-o", pictures)
     return Made(photographs, scene, summary, pictures)
@@ -134,7 +133,7 @@ def test_too_little_memory_stops_at_a_checkpoint_and_names_the_ranks(made: Made,
 
 def test_streamed_views_give_the_same_bits(tmp_path: Path) -> None:
     photographs = tmp_path / "photographs"
-    subprocess.run([Path(PROGRAM).with_name("demo-scene"), photographs, "48", "400"], check=True)
+    photograph_demo(photographs, 48, 400)
     # Cells this small are finer than the pixels, so no photograph is shrunk.
     words = [*job(photographs, tmp_path / "unused"), "--resolution", 16, "--box", "0,0,-0.05,0.1,0.1,0.05"]
     assert shoal(*words, "-o", tmp_path / "kept.h5").summary["streamed_views"] == 0

@@ -1,17 +1,17 @@
 """The mesh of the generated scene lies on its true surfaces, in the user's coordinates."""
 
 import shutil
-import subprocess
 from pathlib import Path
 
 import h5py
 import numpy as np
 import pytest
 from datasets import Array
-from harness import PROGRAM, refusal, shoal
+from demo_scene import photograph_demo
+from harness import refusal, shoal
 from meshes import columns, read_ply
 
-# As in jobs/demo-scene.c: each ball's centre, whose height is its radius.
+# As in jobs/demo-scene.x3d: each ball's centre, whose height is its radius.
 BALLS = np.array([[-0.35, -0.2, 0.4], [0.45, -0.25, 0.25], [0.15, 0.5, 0.3]])
 CELL = 0.05
 BOX = "-1,-1,-0.15,1,1,0.9"
@@ -20,7 +20,7 @@ BOX = "-1,-1,-0.15,1,1,0.9"
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("scene")
-    subprocess.run([Path(PROGRAM).with_name("demo-scene"), folder, "16", "96"], check=True)
+    photograph_demo(folder, 16, 96)
     shoal(
         "reconstruct",
         folder,

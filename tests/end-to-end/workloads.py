@@ -1,7 +1,6 @@
 """A small generated job for each distributed or long command, for tests that must hold for all of them."""
 
 import shutil
-import subprocess
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,7 +14,8 @@ import scipy.io
 import scipy.sparse
 from beams import DEMO_RING, write_particles
 from datasets import words
-from harness import PROGRAM, Columns, assert_same_bits, shoal
+from demo_scene import photograph_demo
+from harness import Columns, assert_same_bits, shoal
 from meshes import ball, columns, lumps, mottle, read_ply, write_ply
 from PIL import Image
 from robots import laser_lines, office, tour, write_lines
@@ -97,7 +97,7 @@ def make_track(folder: Path, size: int) -> Job:
 
 def make_reconstruct(folder: Path, size: int) -> Job:
     photographs = folder / "photographs"
-    subprocess.run([Path(PROGRAM).with_name("demo-scene"), photographs, "18", "96"], check=True)
+    photograph_demo(photographs, 18, 96)
     settings = ["--resolution", round(24 * size**0.5), "--box", "-1.1,-1.1,-0.1,1.1,1.1,0.9"]
     return Job(["reconstruct", photographs, *settings, "--quality", "draft", "--holdout", 8], [photographs])
 

@@ -1,5 +1,7 @@
 #include "core/quantity.h"
 
+#include "core/real_list.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -26,12 +28,10 @@ bool shoal_parse_real(const char *text, double *value)
 
 size_t shoal_parse_list(const char *text, double least, size_t most, double *values)
 {
-    for (size_t count = 0; count < most && shoal_take_real(&text, &values[count]) && values[count] >= least;
-         count++) {
-        if (!*text) return count + 1;
-        if (*text++ != ',') break;
-    }
-    return 0;
+    const size_t count = shoal_parse_reals(text, ",", values, most);
+    for (size_t i = 0; i < count; i++)
+        if (values[i] < least) return 0;
+    return count;
 }
 
 bool shoal_parse_count(const char *text, uint64_t *count)

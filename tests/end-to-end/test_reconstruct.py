@@ -66,6 +66,11 @@ def true_depth(view: View) -> Array:
     return np.asarray(depth)
 
 
+def open_sky(truth: Array) -> Array:
+    """Two cells, or five pixels, clear of all matter."""
+    return np.asarray(sliding_window_view(np.pad(np.isnan(truth), 5, "edge"), (11, 11)).all((2, 3)))
+
+
 def psnr(photographs: Path, pictures: Path, views: list[View]) -> float:
     errors = [read(photographs / "images" / view.name) - read(pictures / view.name) for view in views]
     return float(np.mean([10 * np.log10(255**2 / np.mean(error**2)) for error in errors]))
@@ -88,11 +93,27 @@ def test_depth_is_true_and_the_sky_stays_empty(made: Made) -> None:
         truth, stem = true_depth(view), Path(view.name).stem
         depth, spread = (read(made.pictures / f"{stem}.{kind}.tif") for kind in ("depth", "spread"))
         assert np.mean(np.abs(depth - truth)[np.isfinite(truth)] < 2 * made.summary["cell_size"]) > 0.9
-        # Two cells cover five pixels.
-        open_sky = sliding_window_view(np.pad(np.isnan(truth), 5, "edge"), (11, 11)).all((2, 3))
-        assert open_sky.mean() > 0.2
-        assert np.isnan(depth[open_sky]).all()
+        assert open_sky(truth).mean() > 0.2
+        assert np.isnan(depth[open_sky(truth)]).all()
         assert 0 < np.nanmedian(spread) < 2 * made.summary["cell_size"]
+
+
+def test_a_sky_that_differs_between_views_stays_empty(made: Made, tmp_path: Path) -> None:
+    """Each view has it brighter on another side, so only matter could explain it."""
+    photographs = tmp_path / "photographs"
+    photograph_demo(photographs, VIEWS, 2 * WIDTH)
+    across = np.linspace(-1, 1, 2 * WIDTH)[:, None]
+    for number, path in enumerate(sorted(photographs.glob("images/*.png"))):
+        pixels = read(path)
+        is_sky = (pixels == pixels[0, 0]).all(-1, keepdims=True)
+        shading = 0.8 + 0.25 * across * np.cos(2 * np.pi * number / VIEWS)
+        Image.fromarray(np.where(is_sky, pixels * shading, pixels).astype(np.uint8)).save(path)
+    shoal(*job(photographs, tmp_path / "scene.h5"))
+    shoal("render", tmp_path / "scene.h5", "--views", made.photographs, "--depth", "-o", tmp_path)
+    for view in views_of(photographs)[1::4]:
+        truth, depth = true_depth(view), read(tmp_path / f"{Path(view.name).stem}.depth.tif")
+        assert np.isnan(depth[open_sky(truth)]).mean() > 0.99
+        assert np.isfinite(depth[np.isfinite(truth)]).mean() > 0.9
 
 
 @pytest.mark.parametrize("ranks", [2, 3, 4])

@@ -76,6 +76,15 @@ def test_ranks_leave_no_seam(scene: Path, tmp_path: Path) -> None:
     assert np.percentile(gaps, 99) < CELL / 20
 
 
+def test_fragments_come_on_request(scene: Path, tmp_path: Path) -> None:
+    shoal("export", scene, "-o", tmp_path / "all.ply", "--fragments")
+    kept, every = (
+        {corners.tobytes() for corners in vertices[triangles]}
+        for vertices, triangles in map(read_ply, (scene.with_suffix(".ply"), tmp_path / "all.ply"))
+    )
+    assert kept <= every and len(kept) > 0.95 * len(every)
+
+
 def test_points_alone_keep_map_coordinates(scene: Path, tmp_path: Path) -> None:
     shift = np.array([5e5, 4e6, 300])
     with h5py.File(shutil.copy(scene, tmp_path / "far.h5"), "r+") as file:

@@ -1,7 +1,7 @@
 """Files of every kind and format version open, whole, in this release.
 
-Each archive in tests/fixtures/stored was made by the first release of its version, and is never made again. It
-holds finished.h5 and, for a long command, its inputs and the same job as unfinished.h5.
+Each archive in tests/fixtures/stored was made by the first release of its version, and is never made again.
+It holds finished.h5 and, for a long command, its inputs and the same job as unfinished.h5.
 """
 
 import shlex

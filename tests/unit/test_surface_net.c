@@ -1,4 +1,4 @@
-#include "scene/surface_net.h"
+#include "scene/surface_pieces.h"
 #include "unit.h"
 
 #include <stdbool.h>
@@ -73,9 +73,57 @@ TEST(leaves_of_two_sizes_join_without_a_crack)
     check_ball(SIDE / 2);
 }
 
+/* Adds a level square of points, each seen by so many views. */
+static void add_sheet(shoal_net *net, uint8_t *views, int side, int height, uint8_t seen_by)
+{
+    for (int i = 0; i < side * side; i++) {
+        views[net->count] = seen_by;
+        shoal_net_add(
+            net, &(shoal_surface_point){
+                     {(uint16_t)(1 + i % side), (uint16_t)(1 + i / side), (uint16_t)height}, .solid = 0x0F});
+    }
+}
+
+static void check_pieces(uint8_t usual_views, bool keeps_the_ill_seen)
+{
+    enum {
+        TINY = 2 * 2,
+        ILL_SEEN = 30 * 30,
+        LARGE = 100 * 100,
+        SMALL = 5 * 5,
+        ALL = TINY + ILL_SEEN + LARGE + SMALL
+    };
+    static uint8_t views[ALL];
+    static uint32_t numbers[ALL];
+    shoal_net net;
+    shoal_error err;
+    assert_int_equal(shoal_net_open(ALL, &net, &err), SHOAL_OK);
+    add_sheet(&net, views, 2, 1, usual_views);
+    add_sheet(&net, views, 30, 3, 2);
+    add_sheet(&net, views, 100, 5, usual_views);
+    add_sheet(&net, views, 5, 7, usual_views);
+    assert_int_equal(shoal_pieces_number(&net, views, numbers, &err), SHOAL_OK);
+    const uint32_t dropped = TINY + (keeps_the_ill_seen ? 0 : ILL_SEEN);
+    for (uint32_t point = 0; point < ALL; point++)
+        assert_int_equal(numbers[point], point < dropped ? SHOAL_IN_FRAGMENT : point - dropped);
+    shoal_net_free(&net);
+}
+
+TEST(tiny_and_ill_seen_pieces_are_fragments)
+{
+    check_pieces(9, false);
+}
+
+TEST(two_views_suffice_where_there_are_no_more)
+{
+    check_pieces(2, true);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(a_ball_is_closed_and_faces_outwards),
-                                       cmocka_unit_test(leaves_of_two_sizes_join_without_a_crack)};
+                                       cmocka_unit_test(leaves_of_two_sizes_join_without_a_crack),
+                                       cmocka_unit_test(tiny_and_ill_seen_pieces_are_fragments),
+                                       cmocka_unit_test(two_views_suffice_where_there_are_no_more)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

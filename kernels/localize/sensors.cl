@@ -24,8 +24,8 @@ INLINE floats cost_of_scan(poses at, shoal_view view, global const float *readin
         const floats across = FMA(cosine, end.x, FMA(sine, -end.y, column)) + ROUNDER;
         const floats up = FMA(sine, end.x, FMA(cosine, end.y, row)) + ROUNDER;
         /* A negative index wraps round, and so comes to the last column or row as well. */
-        const uints cell_column = min(LANED(as_uint)(across) - as_uint(ROUNDER), width);
-        const uints cell_row = min(LANED(as_uint)(up) - as_uint(ROUNDER), height);
+        const uints cell_column = min(LANED(as_uint)(across) - as_uint(ROUNDER), (uints)width);
+        const uints cell_row = min(LANED(as_uint)(up) - as_uint(ROUNDER), (uints)height);
         uint_lanes cells = {SHOAL_FIELD_INDEX(cell_column, cell_row, height)};
 #pragma unroll
         for (int lane = 0; lane < LANES; lane++) cells.each[lane] = field[cells.each[lane]];

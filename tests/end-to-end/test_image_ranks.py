@@ -3,11 +3,11 @@
 import os
 from pathlib import Path
 
-import numpy as np
 import pytest
 import tifffile
-from harness import kill_all, refusal, shoal, start, wait_for
+from harness import assert_same_bits, kill_all, read_group, refusal, shoal, start, wait_for
 from images import noise
+from PIL import Image
 
 STEPS = ["gaussian=2", "mean", "downsample=2", "equalize", "histogram=100", "fast=0.02"]
 STOP = ["--max-time", "0.001s"]
@@ -61,6 +61,16 @@ def test_a_run_stopped_after_each_round_goes_on_with_other_ranks(tmp_path: Path,
     assert contents(tmp_path / "out") == expected
 
 
+def test_a_resumed_result_has_the_same_pixels_preview_and_tables(tmp_path: Path, source: Path) -> None:
+    command = ["image", source, "gaussian=2", "mean", "fast=0.5", "-o"]
+    shoal(*command, tmp_path / "one.h5")
+    shoal(*command, tmp_path / "out.h5", *STOP, "--tile", 37, ranks=2, code=75)
+    assert "unfinished" in shoal("plot", tmp_path / "out.h5", "-o", tmp_path / "plot.png").stdout
+    shoal(*command, tmp_path / "out.h5", ranks=3)
+    for group in ("/", "preview", "mean", "corners"):
+        assert_same_bits(read_group(tmp_path / "out.h5", group), read_group(tmp_path / "one.h5", group))
+
+
 def test_a_changed_input_or_a_damaged_draft_is_not_resumed(tmp_path: Path, source: Path) -> None:
     command = ["image", source, "gaussian=2", "-o", tmp_path / "out.tif", "--tile", 50]
     shoal(*command, *STOP, code=75)
@@ -74,7 +84,9 @@ def test_a_changed_input_or_a_damaged_draft_is_not_resumed(tmp_path: Path, sourc
 def test_a_folder_is_dealt_out_and_survives_a_kill(tmp_path: Path) -> None:
     (tmp_path / "in").mkdir()
     for i in range(40):
-        np.save(tmp_path / f"in/{i}.npy", noise((30 + 9 * i, 200, 3), "uint8"))
+        Image.fromarray(noise((30 + 9 * i, 200, 3), "uint8")).save(
+            tmp_path / f"in/{i}.{'png' if i % 5 else 'tif'}"
+        )
     command = ["image", tmp_path / "in", "gaussian=2", "fast=5", "--format", "png"]
     expected = shoal(*command, "-o", tmp_path / "one", "--json").summary
     command += ["-o", tmp_path / "out"]

@@ -106,7 +106,7 @@ kernel void sketch_bins(global const float *xs, global const float *ys, global c
     const int4 bin = convert_int4_sat_rtn(
         (float4)(xs[i] * bins_a_metre, ys[i] * bins_a_metre, thetas[i] * bins_a_radian, 0));
     const uint4 hash = random_bits(0, (uint)bin.z, upsample((uint)bin.x, (uint)bin.y));
-    global uint *chosen = registers + (hash.x >> (32 - SHOAL_SKETCH_BITS));
+    volatile global uint *chosen = registers + (hash.x >> (32 - SHOAL_SKETCH_BITS));
     /* Registers only grow, so a stale reading costs no more than a needless atomic. */
     if (*chosen <= clz(hash.y)) atomic_max(chosen, clz(hash.y) + 1);
 }

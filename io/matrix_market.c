@@ -1,6 +1,7 @@
 #include "io/matrix_market.h"
 
 #include "core/quantity.h"
+#include "core/tasks.h"
 #include "io/text_file.h"
 #include "io/words.h"
 
@@ -35,6 +36,14 @@ static shoal_status next_line(shoal_text_file *text, char **line, shoal_error *e
 static shoal_status take_count(char **line, const char *what, uint64_t least, uint64_t most, uint64_t *count,
                                shoal_error *err)
 {
+    /* Plain digits and one space are nearly all that there is, and the library takes long over them. */
+    char *end = *line;
+    for (*count = 0; *end >= '0' && *end <= '9' && *count <= most; end++)
+        *count = 10 * *count + (uint64_t)(*end - '0');
+    if (end > *line && *end == ' ' && end[1] > ' ' && *count >= least && *count <= most) {
+        *line = end + 1;
+        return SHOAL_OK;
+    }
     const char *word = shoal_words_next(line);
     if (shoal_parse_count(word, count) && *count >= least && *count <= most) return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT,
@@ -94,9 +103,9 @@ static shoal_status parse_sizes(char *line, header *h, shoal_error *err)
     return status ? status : check_end(line, err);
 }
 
-static shoal_status at_line(const header *h, shoal_status status, shoal_error *err)
+static shoal_status at_line(uint64_t number, shoal_status status, shoal_error *err)
 {
-    if (status) shoal_error_prefix(err, "line %" PRIu64, shoal_text_line_number(h->text));
+    if (status) shoal_error_prefix(err, "line %" PRIu64, number);
     return status;
 }
 
@@ -110,7 +119,8 @@ static shoal_status read_header(const char *path, header *h, shoal_error *err)
         continue;
     if (!status) status = parse_banner(line ? line : nothing, h, err);
     if (!status) status = next_line(h->text, &line, err);
-    return status ? status : at_line(h, parse_sizes(line ? line : nothing, h, err), err);
+    return status ? status
+                  : at_line(shoal_text_line_number(h->text), parse_sizes(line ? line : nothing, h, err), err);
 }
 
 shoal_status shoal_matrix_market_open(shoal_sparse_file *file, shoal_error *err)
@@ -137,9 +147,26 @@ static shoal_status take_value(char **line, double *value, shoal_error *err)
                  : SHOAL_FAIL(err, SHOAL_EINPUT, "a value is missing");
 }
 
+enum { LINES_A_TASK = 4096, LINES_A_BATCH = 16 * LINES_A_TASK, BYTES_A_BATCH = 16 << 20 };
+
+typedef struct {
+    uint64_t line_number, start; /* in the batch's text */
+    uint64_t row, column;        /* from 0 */
+    double value[2];
+} entry;
+
+typedef struct {
+    shoal_vector text;
+    size_t count;
+    entry entries[LINES_A_BATCH];
+} batch;
+
+/* Turning text into numbers is most of the work, so threads do that for one batch while the next is read. */
 typedef struct {
     header header;
     shoal_sparse_file *file;
+    batch *parsing;
+    uint64_t count; /* of the entries read */
     shoal_vector places, values;
     bool has_triangle[2];
 } reading;
@@ -149,55 +176,106 @@ static bool is_own(const reading *r, uint64_t row)
     return row - r->file->own.first < r->file->own.count;
 }
 
+static bool is_mirrored(const reading *r, const entry *e)
+{
+    return r->header.mirror[0] != 0 && e->row != e->column;
+}
+
+static shoal_status parse_entry(const reading *r, char *line, entry *e, shoal_error *err)
+{
+    const header *h = &r->header;
+    shoal_status status = take_count(&line, "row", 1, h->rows, &e->row, err);
+    if (status || (status = take_count(&line, "column", 1, h->columns, &e->column, err))) return status;
+    e->row--;
+    e->column--;
+    if (!is_own(r, e->row) && !(is_mirrored(r, e) && is_own(r, e->column)))
+        return SHOAL_OK; /* another rank checks the rest */
+    for (size_t i = 0; !status && i < h->numbers; i++) status = take_value(&line, &e->value[i], err);
+    return status ? status : check_end(line, err);
+}
+
+static shoal_status parse_some(void *shared, size_t task, shoal_error *err)
+{
+    const reading *r = shared;
+    shoal_status status = SHOAL_OK;
+    for (size_t i = task * LINES_A_TASK;
+         !status && i < shoal_min(r->parsing->count, (task + 1) * LINES_A_TASK); i++) {
+        entry *e = &r->parsing->entries[i];
+        status =
+            at_line(e->line_number, parse_entry(r, (char *)r->parsing->text.items + e->start, e, err), err);
+    }
+    return status;
+}
+
 static void keep(reading *r, uint64_t row, uint64_t column, const double *value)
 {
     if (!is_own(r, row)) return;
     const place own = {(uint32_t)(row - r->file->own.first), (uint32_t)column};
     SHOAL_VECTOR_PUSH(&r->places, &own);
-    shoal_vector_append(&r->values, value, shoal_type_parts(r->file->type), sizeof *value);
-    r->file->offsets[own.row + 1]++;
+    shoal_vector_append(&r->values, value, r->header.numbers == 2 ? 2 : 1, sizeof *value);
 }
 
-static shoal_status parse_entry(reading *r, char *line, shoal_error *err)
+static shoal_status keep_parsed(reading *r, shoal_error *err)
+{
+    const double *mirror = r->header.mirror;
+    for (const entry *e = r->parsing->entries; e < r->parsing->entries + r->parsing->count; e++) {
+        keep(r, e->row, e->column, e->value);
+        if (!is_mirrored(r, e)) continue;
+        keep(r, e->column, e->row, (double[]){mirror[0] * e->value[0], mirror[1] * e->value[1]});
+        r->has_triangle[e->row > e->column] = true;
+        if (r->has_triangle[0] && r->has_triangle[1])
+            return at_line(e->line_number,
+                           SHOAL_FAIL(err, SHOAL_EINPUT,
+                                      "it is said to be symmetric, but has entries on both sides of the "
+                                      "diagonal; list one side, or call it general"),
+                           err);
+    }
+    return SHOAL_OK;
+}
+
+/* It is empty at the end of the file. */
+static shoal_status read_batch(reading *r, batch *b, shoal_error *err)
 {
     const header *h = &r->header;
-    uint64_t row = 0, column = 0;
-    double value[2] = {1, 0};
-    shoal_status status = take_count(&line, "row", 1, h->rows, &row, err);
-    if (status || (status = take_count(&line, "column", 1, h->columns, &column, err))) return status;
-    const bool is_mirrored = h->mirror[0] != 0 && row != column;
-    r->has_triangle[row > column] |= is_mirrored;
-    if (r->has_triangle[0] && r->has_triangle[1])
-        return SHOAL_FAIL(err, SHOAL_EINPUT,
-                          "it is said to be symmetric, but has entries on both sides of the diagonal; list "
-                          "one side, or call it general");
-    if (!is_own(r, row - 1) && !(is_mirrored && is_own(r, column - 1)))
-        return SHOAL_OK; /* another rank checks the rest */
-    for (size_t i = 0; !status && i < h->numbers; i++) status = take_value(&line, &value[i], err);
-    keep(r, row - 1, column - 1, value);
-    if (is_mirrored)
-        keep(r, column - 1, row - 1, (double[]){h->mirror[0] * value[0], h->mirror[1] * value[1]});
-    return status ? status : check_end(line, err);
+    char *line;
+    shoal_status status = SHOAL_OK;
+    b->count = b->text.count = 0;
+    while (b->count < LINES_A_BATCH && b->text.count < BYTES_A_BATCH &&
+           !(status = next_line(h->text, &line, err)) && line) {
+        const uint64_t number = shoal_text_line_number(h->text);
+        if (r->count + b->count == h->count)
+            return at_line(number,
+                           SHOAL_FAIL(err, SHOAL_EINPUT,
+                                      "it has more entries than the %" PRIu64 " that its header claims",
+                                      h->count),
+                           err);
+        b->entries[b->count++] = (entry){number, b->text.count, .value = {1, 0}};
+        shoal_vector_append(&b->text, line, strlen(line) + 1, 1);
+    }
+    r->count += b->count; /* not line by line: the threads keep reading what lies beside it */
+    return b->text.out_of_memory ? SHOAL_NO_MEMORY(err, "a sparse matrix") : status;
 }
 
 static shoal_status read_entries(reading *r, shoal_error *err)
 {
-    const header *h = &r->header;
-    uint64_t count = 0;
-    char *line;
-    shoal_status status;
-    while (!(status = next_line(h->text, &line, err)) && line && count++ < h->count)
-        if ((status = at_line(h, parse_entry(r, line, err), err))) return status;
-    if (status || count == h->count) return status;
-    if (line)
-        return at_line(h,
-                       SHOAL_FAIL(err, SHOAL_EINPUT,
-                                  "it has more entries than the %" PRIu64 " that its header claims",
-                                  h->count),
-                       err);
+    batch *batches = calloc(2, sizeof *batches);
+    if (!batches) return SHOAL_NO_MEMORY(err, "a sparse matrix");
+    shoal_status status = read_batch(r, batches, err);
+    for (size_t turn = 0; !status && batches[turn].count > 0; turn = !turn) {
+        shoal_tasks *tasks;
+        r->parsing = &batches[turn];
+        status =
+            shoal_tasks_start(parse_some, r, shoal_divide_up(r->parsing->count, LINES_A_TASK), &tasks, err);
+        if (!status) status = read_batch(r, &batches[!turn], err);
+        const shoal_status of_earlier_lines = shoal_tasks_finish(&tasks, err);
+        status = of_earlier_lines ? of_earlier_lines : status ? status : keep_parsed(r, err);
+    }
+    for (size_t turn = 0; turn < 2; turn++) shoal_vector_free(&batches[turn].text);
+    free(batches);
+    if (status || r->count == r->header.count) return status;
     return SHOAL_FAIL(err, SHOAL_EINPUT,
-                      "it is truncated: its header claims %" PRIu64 " entries, and it has %" PRIu64, h->count,
-                      count);
+                      "it is truncated: its header claims %" PRIu64 " entries, and it has %" PRIu64,
+                      r->header.count, r->count);
 }
 
 static shoal_status sort_by_row(const reading *r, shoal_error *err)
@@ -209,15 +287,16 @@ static shoal_status sort_by_row(const reading *r, shoal_error *err)
     if (!columns || !values || r->places.out_of_memory || r->values.out_of_memory)
         return SHOAL_NO_MEMORY(err, "a sparse matrix");
     /* Each row's count becomes its start, and then moves on to its end. */
+    const place *places = r->places.items;
     uint64_t *ends = file->offsets + 1;
+    for (size_t i = 0; i < count; i++) ends[places[i].row]++;
     for (uint64_t row = 0, start = 0; row < file->own.count; row++) {
         start += ends[row];
         ends[row] = start - ends[row];
     }
     for (size_t i = 0; i < count; i++) {
-        const place entry = ((const place *)r->places.items)[i];
-        const uint64_t to = ends[entry.row]++;
-        columns[to] = entry.column;
+        const uint64_t to = ends[places[i].row]++;
+        columns[to] = places[i].column;
         memcpy(values + to * size, (const char *)r->values.items + i * size, size);
     }
     file->entries = shoal_source_in_memory(file->type, values, count);

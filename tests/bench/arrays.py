@@ -154,6 +154,7 @@ COMMANDS = {
     "interp x.npy places.npy --axis 1": "x, p = load('x'), load('places'); i = p.astype(int); "
     "f = (p - i).astype('f'); out = (1 - f) * x.take(i, 1) + f * x.take(i + 1, 1)",
     "spmm a.h5:/A b.npy": f"{SPARSE}; b = load('b'); out = a @ b[: a.shape[1]]",
+    "spmm text.mtx narrow.npy": "import scipy.io; out = scipy.io.mmread('text.mtx').tocsr() @ load('narrow')",
     "swap-blocks x.npy w.npy --block 64": "out, w = load('x'), load('w')\n"
     "for k in range(0, len(w) - 63, 64): out[k : k + 64, k : k + 64] = w[k : k + 64, k : k + 64]",
     "random --shape POINTS,3": "out = np.random.default_rng(0).random((POINTS, 3))",
@@ -188,6 +189,11 @@ def run_files(bench: Bench) -> None:
         bench.save("places", random.random(side, np.float32) * (side - 1.01))
         bench.save("b", random.random((side * side // 256, DENSE_COLUMNS), np.float32))
         bench.make_sparse(side * side // 256)
+        rows = side * side // 1440
+        bench.save("narrow", random.random((rows, 8)))
+        entries = np.column_stack([random.integers(1, rows + 1, (20 * rows, 2)), random.random(20 * rows)])
+        header = f"%%MatrixMarket matrix coordinate real general\n{rows} {rows} {len(entries)}"
+        np.savetxt(bench.folder / "text.mtx", entries, "%d %d %.16e", header=header, comments="")
         print(f"{side} x {side} values")
         for words, code in COMMANDS.items():
             if bench.wants(words):

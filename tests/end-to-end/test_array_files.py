@@ -215,3 +215,16 @@ def test_a_histogram_has_a_plot(tmp_path: Path) -> None:
     assert "only a histogram" in refusal("plot", path, "-o", picture)
     shoal("array", "histogram", tmp_path / "x.npy", "--bins", 13, "-o", f"{path}:/counts")
     assert shoal("plot", path, "-o", picture, "--json").summary["shows"] == f"{X.size} values in 13 bins"
+
+
+def test_a_long_matrix_market_file(tmp_path: Path) -> None:
+    path, count = tmp_path / "a.mtx", 150001
+    lines = [f"{i % 3 + 1} {i % 2 + 1} {i}" for i in range(count)]
+    header = f"%%MatrixMarket matrix coordinate integer general\n3 2 {count}\n"
+    path.write_text(header + "\n".join(lines))
+    expected = [[sum(range(first, count, 6)) for first in row] for row in ((0, 3), (4, 1), (2, 5))]
+    assert compute(tmp_path, "spmm", path, np.eye(2), ranks=2).tolist() == expected
+    lines[140000] = lines[149000] = "1 1 one"
+    path.write_text(header + "\n".join(lines))
+    (tmp_path / "out.npy").unlink()
+    assert "line 140003: 'one'" in refuse(tmp_path, "spmm", path, np.eye(2))

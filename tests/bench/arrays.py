@@ -12,7 +12,6 @@ import sys
 import tempfile
 import time
 import warnings
-
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any

@@ -72,17 +72,16 @@ kernel void blend(shoal_share share, global const float8 *inbox, global float8 *
     changes[own] = photograph[index].w && along.far > 0 ? 1 / (1 + explained) : 0;
 }
 
-/* A stretch is its start, where its ray has ended with 16 per cent probability, the middle one and 84 per
- * cent, and that middle again if it lies inside the box. Each is infinite if it falls elsewhere. */
+/* A stretch is its start, where its ray has ended with 16, 50 and 84 per cent probability, and that median
+ * again if it lies inside the box. Each is infinite if it falls elsewhere. */
 kernel void trace_depth(FOREST_PARAMETERS, global const uint8 *corners, global const float8 *values,
-                        shoal_sheet sheet, float middle, global const float8 *replies,
-                        global float8 *stretches)
+                        shoal_sheet sheet, global const float8 *replies, global float8 *stretches)
 {
     uint index;
     float axial;
     if (!take_from_sheet(&sheet, &index) || stretches[index].s0 == INFINITY) return;
     const forest trees = FOREST;
-    const float3 levels = (float3)(0.84F, 1 - middle, 0.16F);
+    const float3 levels = (float3)(0.84F, 0.5F, 0.16F);
     walk path = start_walk(&trees, ray_through(&sheet.from, pixel_of_sheet(&sheet, index), &axial));
     float visibility = replies[index].s0;
     float3 found = INFINITY;

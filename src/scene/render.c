@@ -113,11 +113,10 @@ static shoal_status draw_depth(shoal_renderer *r, const shoal_sheet *sheet, cons
     const shoal_share share = shoal_relay_share(scene->team, shoal_sheet_rays(sheet));
     shoal_status status = shoal_relay_reply(&r->relay, SHOAL_OK, err);
     if (status) return status;
-    status = SHOAL_LAUNCH_GROUPS(
-        r->program, "trace_depth", shoal_sheet_items(sheet), SHOAL_RAY_GROUP, err, SHOAL_FOREST(scene),
-        SHOAL_BUFFER(scene->corners), SHOAL_BUFFER(scene->values), SHOAL_STRUCT(*sheet),
-        SHOAL_VALUE(float, wanted->percentile ? (float)wanted->percentile / 100 : 0.5F),
-        SHOAL_BUFFER(r->relay.replies), SHOAL_BUFFER(r->relay.stretches));
+    status = SHOAL_LAUNCH_GROUPS(r->program, "trace_depth", shoal_sheet_items(sheet), SHOAL_RAY_GROUP, err,
+                                 SHOAL_FOREST(scene), SHOAL_BUFFER(scene->corners),
+                                 SHOAL_BUFFER(scene->values), SHOAL_STRUCT(*sheet),
+                                 SHOAL_BUFFER(r->relay.replies), SHOAL_BUFFER(r->relay.stretches));
     if ((status = shoal_relay_collect(&r->relay, status, shoal_sheet_rays(sheet), 8, err))) return status;
     status = SHOAL_LAUNCH(r->program, "settle_depth", share.count, err, SHOAL_STRUCT(share),
                           SHOAL_BUFFER(r->relay.inbox), SHOAL_VALUE(float, (float)scene->frame.cell_size),

@@ -12,11 +12,10 @@ typedef struct {
     const shoal_camera *camera;
     int receiver; /* a rank */
     bool wants_depth;
-    int percentile;            /* of the depth, between 16 and 84; or 0 for the median */
     const uint8_t *photograph; /* on every rank, as io/photos.h decodes it; or NULL for no change map */
 
     uint8_t *colour; /* red, green, blue, and how much of the ray ends inside the box */
-    float *depth;    /* of that percentile along the camera's axis; NaN unless that lies inside the box */
+    float *depth;    /* of the median along the camera's axis; NaN unless that lies inside the box */
     float *spread;   /* half the depth between the 16th and 84th percentiles */
     float *change;   /* the probability that the scene does not explain the photograph's pixel */
 } shoal_rendering;

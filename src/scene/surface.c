@@ -8,9 +8,6 @@
 
 enum { SPOT_BYTES = 8, TALLY_BYTES = 32, PIXEL_BYTES = 4, FEWEST_WITNESSES = 2 };
 
-/* A fitted surface is soft, and its median lies a little inside the true one. */
-enum { SURFACE_PERCENTILE = 40 };
-
 /* A rendering on its way from rank 0 to every device. */
 typedef struct {
     shoal_renderer *renderer;
@@ -63,11 +60,8 @@ static shoal_status fuse_view(shoal_surface *surface, const relief *maps, shoal_
     const shoal_scene *scene = surface->scene;
     const shoal_eye eye = shoal_scene_eye(scene, &camera);
     const uint64_t bytes = map_bytes(&camera);
-    const shoal_rendering wanted = {.camera = &camera,
-                                    .wants_depth = true,
-                                    .percentile = SURFACE_PERCENTILE,
-                                    .colour = maps->own_colours,
-                                    .depth = maps->own_depths};
+    const shoal_rendering wanted = {
+        .camera = &camera, .wants_depth = true, .colour = maps->own_colours, .depth = maps->own_depths};
     shoal_status status = shoal_team_agree(scene->team, shoal_render(maps->renderer, &wanted, err), err);
     if (status) return status;
     shoal_team_broadcast(scene->team, maps->own_depths, bytes);

@@ -150,17 +150,18 @@ void shoal_team_exchange(const shoal_team *team, size_t item_size, const void *s
         const int to = (team->rank + distance) % team->size;
         const int from = (team->rank - distance + team->size) % team->size;
         size_t to_send = send_counts[to] * item_size, to_receive = receive_counts[from] * item_size;
-        if (!to_send && !to_receive) continue;
-        const char *outgoing = (const char *)send + items_before(send_counts, to) * item_size;
-        char *incoming = (char *)receive + items_before(receive_counts, from) * item_size;
+        size_t send_at = to_send ? items_before(send_counts, to) * item_size : 0;
+        size_t receive_at = to_receive ? items_before(receive_counts, from) * item_size : 0;
         while (to_send || to_receive) {
             const size_t sent = shoal_min(to_send, LARGEST_MESSAGE);
             const size_t received = shoal_min(to_receive, LARGEST_MESSAGE);
-            MPI_Sendrecv(outgoing, (int)sent, MPI_BYTE, sent ? to : MPI_PROC_NULL, 0, incoming, (int)received,
-                         MPI_BYTE, received ? from : MPI_PROC_NULL, 0, team->world, MPI_STATUS_IGNORE);
-            outgoing += sent;
+            MPI_Sendrecv(sent ? (const char *)send + send_at : NULL, (int)sent, MPI_BYTE,
+                         sent ? to : MPI_PROC_NULL, 0, received ? (char *)receive + receive_at : NULL,
+                         (int)received, MPI_BYTE, received ? from : MPI_PROC_NULL, 0, team->world,
+                         MPI_STATUS_IGNORE);
+            send_at += sent;
             to_send -= sent;
-            incoming += received;
+            receive_at += received;
             to_receive -= received;
         }
     }

@@ -63,7 +63,8 @@ kernel void find_plain(shoal_pyramid pyramid, global const uchar4 *pixels, globa
 #pragma unroll
     for (int i = 0; i < 9; i++) {
         const int2 at = clamp(centre + (int2)(i % 3, i / 3) - 1, (int2)0, size - 1);
-        const float4 pixel = read_pixel(pyramid, pixels, start_of_level(pyramid, 1) + at.y * size.x + at.x);
+        const float4 pixel =
+            read_pixel(pyramid, pixels, start_of_level(pyramid, 1) + (size_t)at.y * size.x + at.x);
         low = min(low, pixel);
         high = max(high, pixel);
     }
@@ -132,7 +133,7 @@ kernel void draw_matte(shoal_pyramid pyramid, global const uchar4 *pixels, volat
     for (int y = low.y; y <= high.y && !is_backdrop; y++)
         for (int x = low.x; x <= high.x && !is_backdrop; x++) {
             if (!is_elected(parents, votes, y * size.x + x)) continue;
-            const float4 other = read_pixel(pyramid, pixels, start + y * size.x + x);
+            const float4 other = read_pixel(pyramid, pixels, start + (size_t)y * size.x + x);
             is_backdrop = is_within(min(own, other), max(own, other), GROWTH_RANGE);
         }
     matte[index] = is_backdrop;

@@ -68,6 +68,7 @@ static shoal_status pass_rows(const shoal_feed *feed, shoal_round round, bool ar
                                                  : rank == team->size - 1 ? old
                                                                           : none)
                              .count;
+        if (given.count == 0) continue;
         shoal_vector_append(
             &packed, find_row(feed, round.turn ^ are_old, are_old ? old.first : own.halo.first, given.first),
             given.count, row_bytes);

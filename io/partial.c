@@ -131,7 +131,7 @@ shoal_status shoal_partial_claim(const char *folder, int *lock, shoal_error *err
 void shoal_partial_drop_states(const char *folder, shoal_range steps)
 {
     const shoal_states states = shoal_partial_list(folder);
-    for (size_t i = 0; i < states.count; i++)
+    for (size_t i = states.count; i-- > 0;) /* the oldest first, so that a kill leaves the newest */
         if (states.steps[i] >= steps.first && states.steps[i] - steps.first < steps.count)
             unlink(shoal_partial_state(folder, states.steps[i]).text);
 }

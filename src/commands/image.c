@@ -2,9 +2,6 @@
 #include "commands/summary.h"
 #include "image/job.h"
 
-#include <sys/stat.h>
-#include <unistd.h>
-
 static const shoal_image_settings defaults = {.arc = SHOAL_NOT_GIVEN,
                                               .edge = SHOAL_NOT_GIVEN,
                                               .most_corners = SHOAL_NOT_GIVEN,
@@ -34,18 +31,6 @@ static const shoal_option options[] = {
     {"tile", "ROWS", SHOAL_OPTION_COUNT, AT(tile_rows),
      "of the output, that a rank takes at a time; results do not change"},
     {0}};
-
-/* Outputs are renamed into a folder, so where it is a mount point or its parent is closed to us, they are
- * made inside it. */
-static shoal_path place_work(const shoal_roster *roster)
-{
-    const shoal_path parent = shoal_path_parent(roster->output.text);
-    struct stat own, above;
-    const bool stands_apart = roster->is_folder && stat(roster->output.text, &own) == 0 &&
-                              stat(parent.text, &above) == 0 &&
-                              (own.st_dev != above.st_dev || access(parent.text, W_OK) != 0);
-    return stands_apart ? shoal_path_join(roster->output.text, "images") : roster->output;
-}
 
 static void summarise_image(const shoal_pipeline *p, bool is_complete, json_object *summary)
 {
@@ -77,7 +62,7 @@ static void summarise(const shoal_call *call, const shoal_image_work *work, cons
     json_object *summary = json_object_new_object();
     shoal_summary_text(summary, "output", call->common.run.output);
     shoal_summary_count(summary, "images", roster->inputs.count);
-    if (!roster->is_folder) summarise_image(work->pipeline, is_complete, summary);
+    if (!roster->is_folder && work->pipeline) summarise_image(work->pipeline, is_complete, summary);
     for (size_t i = 0; i < steps->count; i++)
         separable += steps->steps[i].file && steps->steps[i].filter.is_separable;
     if (shoal_image_steps_find(steps, SHOAL_STEP_CONVOLVE))
@@ -120,9 +105,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
         status = shoal_command_wish(call, shoal_image_steps_find(&steps, SHOAL_STEP_MEAN), &wish, err);
     if (!(status = shoal_team_agree(team, status, err)))
         status = shoal_roster_make(team, &steps, places, &roster, err);
-    shoal_path work_place = place_work(&roster);
-    shoal_team_broadcast(team, &work_place, sizeof work_place);
-    run_options.output = work_place.text;
+    run_options.output = roster.work.text;
     if (!status) status = shoal_device_open(team, &wish, &device, err);
     if (!status)
         status = shoal_image_work_open(device, &roster, given->tile_rows, &run_options, &work, &job, err);

@@ -268,7 +268,8 @@ shoal_status shoal_image_work_open(shoal_device *device, const shoal_roster *ros
                        .describe = describe,
                        .steps_done = steps_done,
                        .may_overshoot = true,
-                       .publish = publish};
+                       .publish = publish,
+                       .publishes_by_renaming = !*shoal_array_name_parse(roster->places.output).dataset.text};
     for (size_t image = 0; image < roster->inputs.count; image++) job->steps += roster->entries[image].steps;
     const shoal_status status =
         shoal_team_agree(work->team, work->settings ? SHOAL_OK : SHOAL_NO_MEMORY(err, "the settings"), err);

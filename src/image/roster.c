@@ -1,8 +1,10 @@
 #include "image/roster.h"
+#include "io/partial.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 #include <xxhash.h>
 
 enum { PNG, TIF, NPY, CSV };
@@ -207,11 +209,41 @@ static shoal_status list_file(shoal_roster *roster, shoal_error *err)
     return SHOAL_OK;
 }
 
+/* Outputs are renamed into a folder, so where it is a mount point or its parent is closed to us, they are
+ * made inside it. */
+static shoal_path place_work(const shoal_roster *roster)
+{
+    const shoal_path parent = shoal_path_parent(roster->output.text);
+    struct stat own, above;
+    const bool stands_apart = roster->is_folder && stat(roster->output.text, &own) == 0 &&
+                              stat(parent.text, &above) == 0 &&
+                              (own.st_dev != above.st_dev || access(parent.text, W_OK) != 0);
+    return stands_apart ? shoal_path_join(roster->output.text, "images") : roster->output;
+}
+
+/* Whether a job was killed while its outputs got their names. The run loop refuses it if it is another job.
+ */
+static bool was_publishing(const char *work)
+{
+    shoal_store *store;
+    shoal_record record;
+    shoal_path opened;
+    shoal_error ignored;
+    const bool found =
+        !shoal_partial_open_run(shoal_partial_folder(work).text, &store, &record, &opened, &ignored);
+    shoal_store_close(&store);
+    return found && record.step == record.steps;
+}
+
 shoal_status shoal_roster_make(const shoal_team *team, const shoal_image_steps *steps,
                                shoal_image_places places, shoal_roster *roster, shoal_error *err)
 {
     *roster = (shoal_roster){steps, places, shoal_is_folder(places.input)};
     shoal_status status = roster->is_folder ? list_folder(roster, err) : list_file(roster, err);
+    roster->work = place_work(roster);
+    shoal_team_broadcast(team, &roster->work, sizeof roster->work);
+    roster->places.force |=
+        shoal_team_any(team, !status && team->rank == 0 && was_publishing(roster->work.text));
     const size_t count = roster->inputs.count;
     if (shoal_team_sum(team, count) != count * (size_t)team->size && !status)
         status = SHOAL_FAIL(err, SHOAL_EINPUT, "the ranks see different files in %s", places.input);

@@ -24,6 +24,7 @@ typedef struct {
     shoal_image_places places;
     bool is_folder;
     shoal_path output; /* the file or the folder, without a dataset or a closing slash */
+    shoal_path work;   /* the name that the partial folder goes by */
     shoal_names inputs;
     shoal_roster_entry *entries;
 } shoal_roster;

@@ -206,9 +206,11 @@ shoal_status shoal_checkpoints_finish(shoal_checkpoints *checkpoints, shoal_erro
 {
     const shoal_job *job = checkpoints->job;
     shoal_status status = SHOAL_OK;
-    if (job->publish)
-        status = job->publish(job->work, err);
-    else if (!checkpoints->output_is_current)
+    if (job->publish) {
+        if (job->publishes_by_renaming && checkpoints->last_saved > 0 && checkpoints->last_saved < job->steps)
+            status = shoal_checkpoints_save(checkpoints, job->steps, err);
+        if (!status) status = job->publish(job->work, err);
+    } else if (!checkpoints->output_is_current)
         status = write_state(checkpoints, job->steps, (shoal_contents){save_with_history, checkpoints},
                              checkpoints->output.text, err);
     if (!status && checkpoints->team->rank == 0)

@@ -28,7 +28,8 @@ typedef struct {
     /* Collective, and NULL if the output is the last state. Otherwise it puts the output in place, and the
      * command sees to it that nothing is replaced without --force. */
     shoal_status (*publish)(void *work, shoal_error *err);
-    shoal_history *history; /* NULL if it keeps none */
+    bool publishes_by_renaming; /* which spoils earlier states, and can be finished from the last one */
+    shoal_history *history;     /* NULL if it keeps none */
 } shoal_job;
 
 typedef struct {

@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from harness import ENVIRONMENT, PROGRAM, command, kill_all, refusal, shoal, start, wait_for
+from meshes import mottle
 from PIL import Image
 from tiers import tiered
 from workloads import RESUMABLE, Job, Workload, each
@@ -65,10 +66,10 @@ class Trial:
     def assert_right(self, ranks: int) -> None:
         self.workload.assert_same(self.output, self.expected(ranks), same_ranks=True)
 
-    def assert_finishes(self, ranks: int, step: int | None = None) -> str:
+    def assert_finishes(self, ranks: int, step: int | None = None, *options: str) -> str:
         """From the last checkpoint, or from this step, and leaving nothing else. Returns the messages."""
         wanted = self.saved_step() if step is None else step
-        outcome = shoal(*self.words, ranks=ranks)
+        outcome = shoal(*self.words, *options, ranks=ranks)
         assert outcome.summary["resumed_from"] >= wanted
         assert list(self.output.parent.iterdir()) == [self.output]
         self.assert_right(ranks)
@@ -151,10 +152,35 @@ def test_kills(trial: Trial) -> None:
         trial.assert_right(ranks)
         if list(trial.output.parent.iterdir()) != [trial.output]:
             assert was_killed
-            trial.assert_finishes(ranks)
+            # Without a checkpoint, nothing says that a picture is this job's.
+            needs_force = trial.output.suffix != ".h5" and not trial.states()
+            trial.assert_finishes(ranks, None, *["--force"] * needs_force)
         trial.clear()
         ranks = chance.randint(1, 2)
     trial.assert_finishes(ranks)
+
+
+@pytest.mark.parametrize("workload", [RESUMABLE["image"]], ids=["image"])
+@pytest.mark.parametrize("output", ["result", "result.tif"])
+def test_kills_while_pictures_get_their_names(trial: Trial, output: str) -> None:
+    pictures, work = trial.folder / "pictures", trial.output.parent
+    pictures.mkdir()
+    for seed in range(3):
+        Image.fromarray(mottle(400, 900, seed)).save(pictures / f"{seed}.png")
+    source = pictures if output == "result" else pictures / "0.png"
+    words = ["image", source, "gaussian=1", "histogram=4", "--tile", 8, "-o", work / output]
+
+    def resume(nth: int) -> dict[Path, bytes]:
+        trial.clear()
+        shoal(*words, "--max-time", 0, code=75)
+        shoal(*words, env=trial.fault("change", 0, nth), code=-signal.SIGKILL if nth else 0)
+        if trial.states():
+            shoal(*words)
+        return {path: path.read_bytes() for path in work.rglob("*.*") if path.is_file()}
+
+    expected, changes = resume(0), int((trial.folder / "count").read_text())
+    for nth in range(changes - 14, changes + 1, tiered(3, 1)):
+        assert resume(nth) == expected, nth
 
 
 @pytest.mark.parametrize("event", ["allocation", "launch"])

@@ -34,11 +34,7 @@ static shoal_status probe_box(search *s, shoal_error *err)
                                      SHOAL_FOREST(scene), SHOAL_BUFFER(scene->corners),
                                      SHOAL_BUFFER(scene->values), SHOAL_BUFFER(s->album->viewpoints),
                                      SHOAL_UINT(count), SHOAL_BUFFER(s->thicknesses));
-    if (!status) status = shoal_buffer_read(s->thicknesses, 0, bytes, thicknesses, err);
-    if (!(status = shoal_team_agree(scene->team, status, err))) {
-        shoal_team_sum_each(scene->team, thicknesses, count);
-        status = shoal_buffer_write(s->thicknesses, 0, bytes, thicknesses, err);
-    }
+    status = shoal_scene_sum_words(scene, status, s->thicknesses, count, thicknesses, err);
     free(thicknesses);
     return status;
 }

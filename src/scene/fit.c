@@ -146,15 +146,9 @@ static shoal_status run_batch(shoal_fit *fit, const shoal_lesson *lesson, uint64
 static shoal_status sum_over_ranks(const shoal_fit *fit, const shoal_shared_vertices *shared,
                                    shoal_error *err)
 {
-    const shoal_team *team = fit->scene->team;
     const uint64_t bytes = SHOAL_VERTEX_BYTES * shared->count;
-    if (team->size == 1) return SHOAL_OK;
-    const shoal_status status =
-        shoal_team_agree(team, shoal_buffer_read(shared->sums, 0, bytes, fit->shared_sums, err), err);
-    if (status) return status;
-    shoal_team_sum_each(team, fit->shared_sums, bytes / 8);
-    fit->scene->bytes_sent += bytes;
-    return shoal_team_agree(team, shoal_buffer_write(shared->sums, 0, bytes, fit->shared_sums, err), err);
+    if (fit->scene->team->size > 1) fit->scene->bytes_sent += bytes;
+    return shoal_scene_sum_words(fit->scene, SHOAL_OK, shared->sums, bytes / 8, fit->shared_sums, err);
 }
 
 shoal_status shoal_fit_differentiate(shoal_fit *fit, const shoal_lesson *lesson, uint64_t step,

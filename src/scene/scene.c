@@ -76,3 +76,14 @@ uint64_t shoal_scene_least_budget(const shoal_scene *scene)
     shoal_team_max(scene->team, &shortage, 1);
     return (uint64_t)-shortage;
 }
+
+shoal_status shoal_scene_sum_words(const shoal_scene *scene, shoal_status status, shoal_buffer *words,
+                                   uint64_t count, uint64_t *scratch, shoal_error *err)
+{
+    const shoal_team *team = scene->team;
+    if (team->size == 1) return status;
+    if (!status) status = shoal_buffer_read(words, 0, count * sizeof *scratch, scratch, err);
+    if ((status = shoal_team_agree(team, status, err))) return status;
+    shoal_team_sum_each(team, scratch, count);
+    return shoal_team_agree(team, shoal_buffer_write(words, 0, count * sizeof *scratch, scratch, err), err);
+}

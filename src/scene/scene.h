@@ -91,6 +91,11 @@ void shoal_scene_free_cells(shoal_scene *scene);
 /* Collective. The smallest of the ranks' budgets of device memory. */
 uint64_t shoal_scene_least_budget(const shoal_scene *scene);
 
+/* Collective, and agrees on the status given. Replaces each 64-bit word of a buffer by its sum over the
+ * ranks, by way of as many words on the host. */
+shoal_status shoal_scene_sum_words(const shoal_scene *scene, shoal_status status, shoal_buffer *words,
+                                   uint64_t count, uint64_t *scratch, shoal_error *err);
+
 /* Cells along the box's longest side. */
 static inline int shoal_grid_resolution(const shoal_grid *grid)
 {

@@ -10,6 +10,12 @@ typedef struct {
 } shoal_window;
 
 typedef struct {
+    int length, kept;        /* the samples of a segment, and the results that it gives */
+    int height, depth;       /* the rows of the filter, and the most that a patch gives */
+    int pitch, filter_pitch; /* the rows that there is room for at each frequency */
+} shoal_spectra_plan;
+
+typedef struct {
     float threshold;
     int arc, suppresses;
     int edge;          /* nearer the border than this, nothing has a score */

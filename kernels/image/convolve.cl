@@ -1,9 +1,9 @@
 /* Convolves with a filter of HEIGHT by WIDTH weights, which are flipped already and lie column by column. It
  * is taken in parts that suit a block. A SEPARABLE filter is one column and then one row. A work-item keeps
  * the sums of ROWS pixels above each other in registers, so that a sample serves many of them for one load.
- */
+ * If the results are ESTIMATED already, by spectra.cl, it works out only those that were left in doubt. */
 /* clang-format off */
-/* Checked with: -DIN=uchar -DOUT=float -DLANES=1 -DGROUP=256 -DSPAN=256 -DKEPT=240 -DROWS=16 -DDEPTH=16 -DCHANNELS=1 -DLAYERS=2 -DBORDER=1 -DHEIGHT=20 -DWIDTH=9 -DPART_HEIGHT=16 -DPART_WIDTH=9 -DSEPARABLE=0 */
+/* Checked with: -DIN=uchar -DOUT=float -DLANES=1 -DGROUP=256 -DSPAN=256 -DKEPT=240 -DROWS=16 -DDEPTH=16 -DCHANNELS=1 -DLAYERS=2 -DBORDER=1 -DHEIGHT=20 -DWIDTH=9 -DPART_HEIGHT=16 -DPART_WIDTH=9 -DSEPARABLE=0 -DESTIMATED=1 */
 /* clang-format on */
 #include "image/block.cl"
 
@@ -80,21 +80,51 @@ INLINE void store_sums(const floats *sums, global OUT *out, int samples, int fir
         if (i < rows) STORE(finish(sums[i]), out + (size_t)i * (uint)(samples * LAYERS));
 }
 
+/* Whether a work-item's sums at each band and step are needed. Returns whether any are. */
+INLINE bool find_doubts(global const float *estimates, int samples, int2 left, bool *is_needed)
+{
+    bool any_needed = false;
+    for (int place = 0; place < BANDS * STEPS; place++) {
+        const int x = place_of(place % STEPS), y = place / STEPS * ROWS;
+        floats sum = 0;
+        for (int i = y; x < min(left.x, KEPT) && i < min(left.y, y + ROWS); i++)
+            sum += LOAD(estimates + i * samples + x);
+        any_needed |= is_needed[place] = ANY(isnan(sum));
+    }
+    return any_needed;
+}
+
+INLINE void prefer_estimates(floats *sums, global const float *estimates, int samples, int rows)
+{
+    UNROLLED
+    for (int i = 0; i < ROWS; i++) {
+        const floats estimate = LOAD(estimates + min(i, rows - 1) * samples);
+        sums[i] = isnan(estimate) ? sums[i] : estimate;
+    }
+}
+
 /* The filter reaches so many pixels to the left and up. */
 kernel void convolve(global const IN *restrict in, shoal_window from, global OUT *restrict out,
-                     shoal_window to, global const float *restrict weights, int2 reach, int layer)
+                     shoal_window to, global const float *restrict weights, int2 reach, int layer,
+                     global const float *restrict estimates)
 {
     SHARED float block[(DEPTH + PART_HEIGHT - 1) * PITCH] __attribute__((aligned(64)));
     floats carried[IS_ONE_PART ? 1 : BANDS * STEPS][ROWS] = {0};
     const int samples = to.width * CHANNELS;
     const int2 start = find_block(samples, to.first_row);
     weights += layer * (SEPARABLE ? HEIGHT + WIDTH : HEIGHT * WIDTH);
+    bool is_needed[BANDS * STEPS];
+    if (ESTIMATED) estimates += (start.y - to.first_row) * samples + start.x;
+    const int2 left = (int2)(samples, to.first_row + to.rows) - start;
+    const bool computes = !ESTIMATED || find_doubts(estimates, samples, left, is_needed);
     for (int2 part = 0; part.y < TALL; part.y += PART_TALL)
         for (part.x = 0; part.x < WIDTH; part.x += PART_WIDTH) {
             const bool is_last = part.y + PART_TALL >= TALL && part.x + PART_WIDTH >= WIDTH;
+            if (!computes && !is_last) continue;
             if (!IS_ONE_PART) MEET();
-            copy_block(in, from, start.x + (part.x - reach.x) * CHANNELS, start.y + part.y - reach.y,
-                       DEPTH + PART_HEIGHT - 1, samples - start.x + (PART_WIDTH - 1) * CHANNELS, block);
+            if (computes)
+                copy_block(in, from, start.x + (part.x - reach.x) * CHANNELS, start.y + part.y - reach.y,
+                           DEPTH + PART_HEIGHT - 1, samples - start.x + (PART_WIDTH - 1) * CHANNELS, block);
             if (SEPARABLE) convolve_columns(block, weights);
             MEET();
             for (int band = 0; band < BANDS; band++)
@@ -104,12 +134,16 @@ kernel void convolve(global const IN *restrict in, shoal_window from, global OUT
                     floats sums[ROWS], *kept = carried[IS_ONE_PART ? 0 : band * STEPS + step];
                     UNROLLED
                     for (int i = 0; i < ROWS; i++) sums[i] = IS_ONE_PART ? 0 : kept[i];
-                    add_part(sums, block + band * ROWS * PITCH + x, weights + (SEPARABLE ? HEIGHT : 0), part);
+                    if (!ESTIMATED || is_needed[band * STEPS + step])
+                        add_part(sums, block + band * ROWS * PITCH + x, weights + (SEPARABLE ? HEIGHT : 0),
+                                 part);
                     UNROLLED
                     for (int i = 0; i < ROWS; i++) kept[i] = sums[i];
-                    if (is_last)
-                        store_sums(sums, out + y * samples * LAYERS + layer * CHANNELS, samples, start.x + x,
-                                   to.rows - y);
+                    if (!is_last) continue;
+                    if (ESTIMATED)
+                        prefer_estimates(sums, estimates + band * ROWS * samples + x, samples, to.rows - y);
+                    store_sums(sums, out + y * samples * LAYERS + layer * CHANNELS, samples, start.x + x,
+                               to.rows - y);
                 }
         }
 }

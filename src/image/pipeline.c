@@ -87,7 +87,7 @@ static shoal_status ready_stage(shoal_pipeline *p, size_t i, shoal_error *err)
                    ? SHOAL_OK
                    : shoal_tally_start(p->device, plan, p->tallies, i, p->round.tile_rows, err);
     if (p->transforms[i].stage) return SHOAL_OK;
-    return shoal_transform_open(p->device, stage, &plan->stages[stage->input].shape,
+    return shoal_transform_open(p->device, stage, &plan->stages[stage->input].shape, p->round.tile_rows,
                                 shoal_tally_census(plan, p->tallies, stage->helper), &p->transforms[i], err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "core/quantity.h"
 #include "image/corner_finder.h"
+#include "image/spectra.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -15,7 +16,7 @@ typedef struct {
     double total, largest, most_samples;
 } demand;
 
-static demand weigh(const shoal_image_plan *plan, uint64_t tile_rows)
+static demand weigh(const shoal_device *device, const shoal_image_plan *plan, uint64_t tile_rows)
 {
     enum { SMALL_BUFFERS = 1 << 14 };
     demand d = {0};
@@ -32,6 +33,8 @@ static demand weigh(const shoal_image_plan *plan, uint64_t tile_rows)
         case SHOAL_STAGE_OUTPUT: d.total += 2 * bytes; break;
         case SHOAL_STAGE_CONVOLVE:
             d.total += bytes + (double)(shoal_filter_count_weights(&stage->filter) * sizeof(float));
+            if (shoal_spectra_suit(device, stage))
+                d.total += (double)shoal_spectra_bytes(device, stage, tile_rows);
             break;
         case SHOAL_STAGE_EXTREMES: d.total += samples; break;
         case SHOAL_STAGE_COUNTS:
@@ -94,9 +97,9 @@ shoal_status shoal_image_choose_tiling(const shoal_device *device, const shoal_i
     shoal_team_max(team, limits, SHOAL_LEN(limits)); /* the least of each */
     const double budget = -limits[0], largest_buffer = -limits[1];
     uint64_t grains = shoal_divide_up((uint64_t)-limits[2], plan->grain);
-    demand d = weigh(plan, grains * plan->grain);
+    demand d = weigh(device, plan, grains * plan->grain);
     while (grains > 1 && (d.total > budget || d.largest > largest_buffer || d.most_samples > most_samples))
-        d = weigh(plan, (grains /= 2) * plan->grain);
+        d = weigh(device, plan, (grains /= 2) * plan->grain);
     *tiling = (shoal_image_tiling){grains * plan->grain};
     tiling->rounds = shoal_divide_up(plan->rows, tiling->rows * (uint64_t)team->size);
 

@@ -20,8 +20,8 @@ static unsigned choose_rows(bool is_gpu, unsigned part_height)
     return part_height < 8 ? 16 : (unsigned)shoal_min(30, (MOST_BLOCK_ROWS + 1 - part_height) & ~1U);
 }
 
-static shoal_status open_convolution(shoal_device *device, const shoal_picture *from, shoal_transform *t,
-                                     shoal_error *err)
+static shoal_status open_convolution(shoal_device *device, const shoal_picture *from, uint64_t tile_rows,
+                                     shoal_transform *t, shoal_error *err)
 {
     enum { TALLEST_PART = 17, WIDEST_REACH = 64, SPAN = 256, CPU_DEPTH = 32 };
     const shoal_filter *filter = &t->stage->filter;
@@ -35,12 +35,15 @@ static shoal_status open_convolution(shoal_device *device, const shoal_picture *
     const unsigned kept = (SPAN - (part_width - 1) * channels) / unit * unit;
     t->block =
         is_gpu ? (shoal_block_size){SPAN, SPAN, kept, rows} : (shoal_block_size){1, SPAN, kept, CPU_DEPTH};
-    const shoal_status status = shoal_image_build(
+    const bool is_estimated = shoal_spectra_suit(device, t->stage);
+    shoal_status status = shoal_image_build(
         device, &shoal_source_image_convolve, from, t->stage->shape.type, t->block, &t->program, err,
         "-DROWS=%u -DLAYERS=%u -DBORDER=%d -DHEIGHT=%u -DWIDTH=%u -DPART_HEIGHT=%u -DPART_WIDTH=%u "
-        "-DSEPARABLE=%d",
+        "-DSEPARABLE=%d -DESTIMATED=%d",
         rows, (unsigned)filter->layers, (int)t->stage->border, height, width, part_height, part_width,
-        filter->is_separable);
+        filter->is_separable, is_estimated);
+    if (!status && is_estimated)
+        status = shoal_spectra_open(device, t->stage, from, tile_rows, &t->spectra, err);
     return status ? status
                   : shoal_buffer_create(device, shoal_filter_count_weights(filter) * sizeof(float),
                                         filter->weights, &t->constants, err);
@@ -87,12 +90,13 @@ static shoal_status tabulate(shoal_device *device, const shoal_picture *from, sh
 }
 
 shoal_status shoal_transform_open(shoal_device *device, const shoal_stage *stage, const shoal_picture *from,
-                                  shoal_census census, shoal_transform *transform, shoal_error *err)
+                                  uint64_t tile_rows, shoal_census census, shoal_transform *transform,
+                                  shoal_error *err)
 {
     *transform = (shoal_transform){stage, .lanes = shoal_image_lanes(device)};
     shoal_status status;
     if (stage->kind == SHOAL_STAGE_CONVOLVE)
-        status = open_convolution(device, from, transform, err);
+        status = open_convolution(device, from, tile_rows, transform, err);
     else if (stage->kind == SHOAL_STAGE_DOWNSAMPLE)
         status = open_downsampling(device, from, transform, err);
     else
@@ -107,6 +111,7 @@ shoal_status shoal_transform_open(shoal_device *device, const shoal_stage *stage
 void shoal_transform_close(shoal_transform *transform)
 {
     shoal_buffer_free(&transform->constants);
+    shoal_spectra_close(&transform->spectra);
 }
 
 static shoal_status run_on_points(const shoal_transform *t, shoal_band from, shoal_band to, shoal_error *err)
@@ -139,10 +144,13 @@ shoal_status shoal_transform_run(const shoal_transform *t, shoal_band from, shoa
     const uint64_t items = shoal_block_count_items(
         t->block, (uint64_t)out.width * (uint64_t)from.shape->channels, to.rows.count);
     shoal_status status = SHOAL_OK;
-    for (int layer = 0; !status && layer < (int)stage->filter.layers; layer++)
-        status = SHOAL_LAUNCH_GROUPS(t->program, "convolve", items, t->block.group, err,
-                                     SHOAL_BUFFER(from.samples), SHOAL_STRUCT(in), SHOAL_BUFFER(to.samples),
-                                     SHOAL_STRUCT(out), SHOAL_BUFFER(t->constants), SHOAL_STRUCT(reach),
-                                     SHOAL_STRUCT(layer));
+    for (int layer = 0; !status && layer < (int)stage->filter.layers; layer++) {
+        if (t->spectra.program) status = shoal_spectra_estimate(&t->spectra, from, to, layer, err);
+        if (!status)
+            status = SHOAL_LAUNCH_GROUPS(
+                t->program, "convolve", items, t->block.group, err, SHOAL_BUFFER(from.samples),
+                SHOAL_STRUCT(in), SHOAL_BUFFER(to.samples), SHOAL_STRUCT(out), SHOAL_BUFFER(t->constants),
+                SHOAL_STRUCT(reach), SHOAL_STRUCT(layer), SHOAL_BUFFER(t->spectra.estimates));
+    }
     return status;
 }

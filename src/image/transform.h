@@ -2,12 +2,13 @@
 #ifndef SHOAL_IMAGE_TRANSFORM_H
 #define SHOAL_IMAGE_TRANSFORM_H
 
-#include "image/band.h"
+#include "image/spectra.h"
 
 typedef struct {
     const shoal_stage *stage;
     shoal_program *program;
     shoal_buffer *constants; /* a filter's weights, or an equalization's table */
+    shoal_spectra spectra;   /* of a large filter */
     shoal_block_size block;
     unsigned lanes;
     float line[2], last_bin; /* of an equalization */
@@ -23,7 +24,8 @@ typedef struct {
 /* Collective. Only an equalization uses the census, which is that of its input. Close the transform whatever
  * this returns. */
 shoal_status shoal_transform_open(shoal_device *device, const shoal_stage *stage, const shoal_picture *from,
-                                  shoal_census census, shoal_transform *transform, shoal_error *err);
+                                  uint64_t tile_rows, shoal_census census, shoal_transform *transform,
+                                  shoal_error *err);
 void shoal_transform_close(shoal_transform *transform);
 /* Local, and does not wait. */
 shoal_status shoal_transform_run(const shoal_transform *transform, shoal_band from, shoal_band to,

@@ -30,6 +30,7 @@ CHAIN = f"cv2.equalizeHist({HALVE.format(BLUR.format('a'))})"
 COUNT = "np.savetxt(out, [cv2.calcHist([p], [0], None, [256], [0, 256])[:, 0] for p in cv2.split(a)])"
 VIPS_BLUR = "gaussblur IN OUT 2 --min-ampl 0.001"  # 15 weights, its most; shoal has 17
 VIPS_CHAIN = [VIPS_BLUR.replace("OUT", "1.v"), "shrink 1.v 2.v 2 2", "hist_equal 2.v OUT"]
+FILTER_SIDES = (5, 15, 31, 63, 255)
 VIPS_OPTIONS = {"png": "[compression=1]", "jpg": "[Q=95,subsample-mode=on]"}
 
 # Input, steps, the output's extension, OpenCV's expression, and the vips commands.
@@ -39,8 +40,16 @@ CASES: list[tuple[str, str, str, str, list[str]]] = [
         for name in ("grey.tif", "deep.tif", "colour.tif", "tiled.tif", "colour.png", "colour.jpg")
     ],
     ("float.tif", "gaussian=2", "tif", BLUR.format("a"), [f"{VIPS_BLUR} --precision float"]),
-    ("float.tif", "convolve=5.npy", "tif", "cv2.filter2D(a, -1, np.load('5.npy'))", ["conv IN OUT 5.mat"]),
-    ("float.tif", "convolve=15.npy", "tif", "cv2.filter2D(a, -1, np.load('15.npy'))", ["conv IN OUT 15.mat"]),
+    *[
+        (
+            "float.tif",
+            f"convolve={side}.npy",
+            "tif",
+            f"cv2.filter2D(a, -1, np.load('{side}.npy'))",
+            [f"conv IN OUT {side}.mat"] if side <= 15 else [],  # its time grows with the area
+        )
+        for side in FILTER_SIDES
+    ],
     *[
         (name, "downsample=2", name[-3:], HALVE.format("a"), ["shrink IN OUT 2 2"])
         for name in ("grey.tif", "float.tif", "colour.tif", "colour.jpg")
@@ -77,7 +86,7 @@ def make_inputs(photographs: Path, side: int) -> None:
     Path("photos").mkdir(exist_ok=True)
     for y, x in product(range(0, side, 1024), repeat=2):
         cv2.imwrite(f"photos/{y}-{x}.jpg", colour[y : y + 1024, x : x + 1024])
-    for size in (5, 15):
+    for size in FILTER_SIDES:
         weights = np.random.default_rng(size).normal(size=(size, size)).astype(np.float32)
         np.save(f"{size}.npy", weights)
         np.savetxt(f"{size}.mat", weights, header=f"{size} {size}", comments="")
@@ -132,7 +141,7 @@ def main() -> None:
     for side in args.side or [512, 16384]:
         (root / str(side)).mkdir(parents=True, exist_ok=True)
         os.chdir(root / str(side))
-        if not Path("15.mat").exists():
+        if not Path(f"{FILTER_SIDES[-1]}.mat").exists():
             make_inputs(photographs, side)
         for case in (case for case in CASES if args.only in f"{case[0]} {case[1]}"):
             times = time_case(case, args.repeats)

@@ -22,6 +22,7 @@ def samples(dtype: str, channels: int = 1) -> list[images.Array]:
         ((2, 3), "uint16", 1, "expand"),
         ((19, 71), "float32", 1, "nearest"),
         ((3, 2, 3), "float32", 2, "zero"),
+        ((2, 26, 33), "uint8", 3, "expand"),
     ],
 )
 def test_convolve(tmp_path: Path, shape: tuple[int, ...], dtype: str, channels: int, border: str) -> None:
@@ -34,6 +35,20 @@ def test_convolve(tmp_path: Path, shape: tuple[int, ...], dtype: str, channels: 
     ):
         assert found.dtype == np.float32
         assert_near(found, images.convolve(image, bank, border))
+
+
+def test_a_large_filter_keeps_wild_values_and_rounding_to_their_own_places(tmp_path: Path) -> None:
+    """On a CPU it goes by Fourier transforms, which spread both."""
+    weights, image = noise((30, 41), "uint8") % 8 / 1024, noise((330, 700), "uint8").astype(np.float32)
+    image[200:, 300:] = 0
+    image[20, 30], image[90, 400], image[150, 200] = np.nan, -3.4e38, 1e12
+    np.save(tmp_path / "filter.npy", weights)
+    step, expected = f"convolve={tmp_path}/filter.npy", images.convolve(image, weights)
+    expected[5:35, 10:51] = np.nan  # the oracle skips weights of 0
+    (found,), (tiled,) = (apply(tmp_path, [image], step, *tiles) for tiles in ([], ["--tile", "23"]))
+    assert found.tobytes() == tiled.tobytes()
+    np.testing.assert_allclose(found, expected, 1e-5)
+    np.testing.assert_array_equal(found[expected < 1e4][-50000:], expected[expected < 1e4][-50000:])
 
 
 def test_a_separable_filter_is_noticed_and_exact_on_whole_numbers(tmp_path: Path) -> None:

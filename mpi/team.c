@@ -1,13 +1,8 @@
 #include "mpi/team.h"
 
-#include "core/numbers.h"
-
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-/* MPI counts are ints, so larger transfers go in pieces. */
-enum { LARGEST_MESSAGE = 1 << 30 };
 
 static bool has_launcher(void)
 {
@@ -72,8 +67,8 @@ shoal_status shoal_team_first_failure(const shoal_team *team, shoal_status statu
 
 void shoal_team_broadcast(const shoal_team *team, void *bytes, size_t size)
 {
-    for (size_t sent = 0; sent < size; sent += LARGEST_MESSAGE)
-        MPI_Bcast((char *)bytes + sent, (int)shoal_min(size - sent, LARGEST_MESSAGE), MPI_BYTE, 0,
+    for (size_t sent = 0; sent < size; sent += SHOAL_LARGEST_MESSAGE)
+        MPI_Bcast((char *)bytes + sent, (int)shoal_min(size - sent, SHOAL_LARGEST_MESSAGE), MPI_BYTE, 0,
                   team->world);
 }
 
@@ -85,10 +80,17 @@ uint64_t shoal_team_sum(const shoal_team *team, uint64_t value)
 
 void shoal_team_sum_each(const shoal_team *team, uint64_t *values, size_t count)
 {
-    const size_t most = LARGEST_MESSAGE / sizeof *values;
+    const size_t most = SHOAL_LARGEST_MESSAGE / sizeof *values;
     for (size_t done = 0; done < count; done += most)
         MPI_Allreduce(MPI_IN_PLACE, values + done, (int)shoal_min(count - done, most), MPI_UINT64_T, MPI_SUM,
                       team->world);
+}
+
+shoal_range shoal_team_place(const shoal_team *team, uint64_t count)
+{
+    uint64_t end;
+    MPI_Scan(&count, &end, 1, MPI_UINT64_T, MPI_SUM, team->world);
+    return (shoal_range){end - count, count};
 }
 
 bool shoal_team_any(const shoal_team *team, bool value)
@@ -128,41 +130,4 @@ shoal_status shoal_team_gather_node(const shoal_team *team, const void *own, siz
                                     shoal_error *err)
 {
     return gather_among(team, team->node, own, size, all, err);
-}
-
-void shoal_team_announce(const shoal_team *team, const uint64_t *send_counts, uint64_t *receive_counts)
-{
-    MPI_Alltoall(send_counts, 1, MPI_UINT64_T, receive_counts, 1, MPI_UINT64_T, team->world);
-}
-
-static uint64_t items_before(const uint64_t *counts, int rank)
-{
-    uint64_t items = 0;
-    for (int earlier = 0; earlier < rank; earlier++) items += counts[earlier];
-    return items;
-}
-
-void shoal_team_exchange(const shoal_team *team, size_t item_size, const void *send,
-                         const uint64_t *send_counts, void *receive, const uint64_t *receive_counts)
-{
-    /* In each round every rank sends the same distance round the ring, so all sends meet a receive. */
-    for (int distance = 0; distance < team->size; distance++) {
-        const int to = (team->rank + distance) % team->size;
-        const int from = (team->rank - distance + team->size) % team->size;
-        size_t to_send = send_counts[to] * item_size, to_receive = receive_counts[from] * item_size;
-        size_t send_at = to_send ? items_before(send_counts, to) * item_size : 0;
-        size_t receive_at = to_receive ? items_before(receive_counts, from) * item_size : 0;
-        while (to_send || to_receive) {
-            const size_t sent = shoal_min(to_send, LARGEST_MESSAGE);
-            const size_t received = shoal_min(to_receive, LARGEST_MESSAGE);
-            MPI_Sendrecv(sent ? (const char *)send + send_at : NULL, (int)sent, MPI_BYTE,
-                         sent ? to : MPI_PROC_NULL, 0, received ? (char *)receive + receive_at : NULL,
-                         (int)received, MPI_BYTE, received ? from : MPI_PROC_NULL, 0, team->world,
-                         MPI_STATUS_IGNORE);
-            send_at += sent;
-            to_send -= sent;
-            receive_at += received;
-            to_receive -= received;
-        }
-    }
 }

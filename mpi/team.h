@@ -3,11 +3,15 @@
 #define SHOAL_TEAM_H
 
 #include "core/error.h"
+#include "core/numbers.h"
 
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+/* MPI counts are ints, so larger transfers go in pieces. */
+enum { SHOAL_LARGEST_MESSAGE = 1 << 30 };
 
 typedef struct {
     MPI_Comm world, node;
@@ -39,6 +43,8 @@ void shoal_team_broadcast(const shoal_team *team, void *bytes, size_t size);
 uint64_t shoal_team_sum(const shoal_team *team, uint64_t value);
 /* Replaces each value by its sum over the ranks, likewise. */
 void shoal_team_sum_each(const shoal_team *team, uint64_t *values, size_t count);
+/* Where so many items lie, when those of all ranks follow each other in rank order. */
+shoal_range shoal_team_place(const shoal_team *team, uint64_t count);
 bool shoal_team_any(const shoal_team *team, bool value);
 /* Replaces each value by its largest over the ranks. */
 void shoal_team_max(const shoal_team *team, double *values, int count);
@@ -49,11 +55,5 @@ shoal_status shoal_team_gather(const shoal_team *team, const void *own, size_t s
 /* The same among the ranks of each node, in the order of node_rank. */
 shoal_status shoal_team_gather_node(const shoal_team *team, const void *own, size_t size, void **all,
                                     shoal_error *err);
-
-/* Tells each rank how many items every other has for it. */
-void shoal_team_announce(const shoal_team *team, const uint64_t *send_counts, uint64_t *receive_counts);
-/* Sends send_counts[r] items to each rank r and receives receive_counts[r], both packed in rank order. */
-void shoal_team_exchange(const shoal_team *team, size_t item_size, const void *send,
-                         const uint64_t *send_counts, void *receive, const uint64_t *receive_counts);
 
 #endif

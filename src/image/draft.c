@@ -1,7 +1,7 @@
 #include "image/draft.h"
 
-#include "image/tally.h"
 #include "io/image_file.h"
+#include "mpi/exchange.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,20 +79,15 @@ shoal_status shoal_draft_commit(shoal_draft *draft, shoal_error *err)
     const shoal_team *team = draft->team;
     shoal_pieces *pieces = &draft->pieces;
     if (draft->array || draft->plan->layout.is_plain) return SHOAL_OK;
-    void *sizes;
-    shoal_status status =
-        shoal_team_gather(team, &pieces->total_bytes, sizeof pieces->total_bytes, &sizes, err);
-    if (status) return status;
-    for (int rank = 0; rank < team->size; draft->end += ((const uint64_t *)sizes)[rank++]) {
-        if (rank != team->rank) continue;
-        if (!shoal_pieces_write(pieces, draft->file, draft->end))
-            status = shoal_file_fail_to_write(draft->path.text, err);
-        start_writing_out(draft, draft->end, pieces->total_bytes);
-    }
-    free(sizes);
+    const uint64_t offset = draft->end + shoal_team_place(team, pieces->total_bytes).first;
+    draft->end += shoal_team_sum(team, pieces->total_bytes);
+    shoal_status status = shoal_pieces_write(pieces, draft->file, offset)
+                              ? SHOAL_OK
+                              : shoal_file_fail_to_write(draft->path.text, err);
+    start_writing_out(draft, offset, pieces->total_bytes);
     if (!(status = shoal_team_agree(team, status, err)))
-        status = shoal_image_collect(team, pieces->notes, pieces->count * sizeof *pieces->notes,
-                                     &draft->notes, err);
+        status = shoal_team_collect(team, pieces->notes, pieces->count * sizeof *pieces->notes, &draft->notes,
+                                    err);
     shoal_pieces_free(pieces);
     return status;
 }

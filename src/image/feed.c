@@ -1,6 +1,7 @@
 #include "image/feed.h"
 
 #include "core/vector.h"
+#include "mpi/exchange.h"
 
 #include <stdlib.h>
 

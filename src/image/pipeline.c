@@ -158,16 +158,12 @@ static shoal_status work_on_tile(shoal_pipeline *p, const bool *is_active, const
     return status ? status : finished;
 }
 
-static shoal_status spool_corners(shoal_pipeline *p, shoal_error *err)
+static shoal_status spool_corners(void *pipeline, const void *corners, uint64_t count, shoal_error *err)
 {
-    shoal_vector *found = &p->tallies[p->plan.corners].total;
-    shoal_status status =
+    shoal_pipeline *p = pipeline;
+    const shoal_status status =
         *p->corners.path.text ? SHOAL_OK : shoal_corner_list_open(p->corners_path.text, 0, &p->corners, err);
-    if (!status)
-        status =
-            shoal_corner_list_append(&p->corners, found->items, found->count / sizeof(shoal_corner), err);
-    found->count = 0;
-    return status;
+    return status ? status : shoal_corner_list_append(&p->corners, corners, count, err);
 }
 
 static shoal_status collect(shoal_pipeline *p, const bool *is_active, const shoal_range *rows,
@@ -176,9 +172,8 @@ static shoal_status collect(shoal_pipeline *p, const bool *is_active, const shoa
     const shoal_image_plan *plan = &p->plan;
     shoal_status status = SHOAL_OK;
     for (size_t i = 0; !status && i < plan->count; i++)
-        if (p->tallies[i].stage) status = shoal_tally_collect(&p->tallies[i], err);
-    if (!status && plan->corners && is_active[plan->corners])
-        status = shoal_team_agree(p->team, p->team->rank == 0 ? spool_corners(p, err) : SHOAL_OK, err);
+        if (p->tallies[i].stage)
+            status = shoal_tally_collect(&p->tallies[i], (shoal_taker){spool_corners, p}, err);
     if (status || !plan->output || !is_active[plan->output]) return status;
     p->unwritten = rows[plan->output];
     p->unwritten_samples = (char *)shoal_buffer_mirror(p->outgoing[p->round.turn]) +

@@ -5,28 +5,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-shoal_status shoal_image_collect(const shoal_team *team, const void *own, uint64_t size, shoal_vector *all,
-                                 shoal_error *err)
-{
-    void *sizes = NULL, *received = NULL;
-    shoal_status status = shoal_team_gather(team, &size, sizeof size, &sizes, err);
-    if (status) return status;
-    uint64_t *sent = calloc((size_t)team->size, sizeof *sent), *expected = sizes, total = 0;
-    for (int rank = 0; rank < team->size; rank++) total += expected[rank] *= team->rank == 0;
-    received = malloc(total + 1);
-    if (!(status =
-              shoal_team_agree(team, sent && received ? SHOAL_OK : SHOAL_NO_MEMORY(err, "a table"), err))) {
-        sent[0] = size;
-        shoal_team_exchange(team, 1, own, sent, received, expected);
-        shoal_vector_append(all, received, total, 1);
-        status = shoal_team_agree(team, all->out_of_memory ? SHOAL_NO_MEMORY(err, "a table") : SHOAL_OK, err);
-    }
-    free(received);
-    free(sent);
-    free(sizes);
-    return status;
-}
-
 shoal_census shoal_tally_census(const shoal_image_plan *plan, const shoal_tally *tallies, size_t counts)
 {
     const shoal_stage *stage = &plan->stages[counts];
@@ -176,20 +154,30 @@ shoal_status shoal_tally_add(shoal_tally *tally, shoal_band from, shoal_range ro
     }
 }
 
-shoal_status shoal_tally_collect(shoal_tally *tally, shoal_error *err)
+/* Row after row, which no tile size or number of ranks changes. */
+static shoal_status add_rows(void *context, const void *sums, uint64_t rows, shoal_error *err)
 {
-    const shoal_stage_kind kind = tally->stage->kind;
-    if (kind == SHOAL_STAGE_EXTREMES || kind == SHOAL_STAGE_COUNTS) return SHOAL_OK;
-    shoal_vector row_sums = {0};
-    const shoal_status status =
-        shoal_image_collect(shoal_device_team(tally->device), tally->fresh, tally->fresh_bytes,
-                            kind == SHOAL_STAGE_SUMS ? &row_sums : &tally->total, err);
+    const shoal_tally *tally = context;
+    (void)err;
+    for (uint64_t i = 0; i < rows * count_channels(tally); i++)
+        ((double *)tally->total.items)[i % count_channels(tally)] += ((const double *)sums)[i];
+    return SHOAL_OK;
+}
+
+shoal_status shoal_tally_collect(shoal_tally *tally, shoal_taker for_corners, shoal_error *err)
+{
+    const shoal_team *team = shoal_device_team(tally->device);
+    const uint64_t bytes = tally->fresh_bytes, row = count_channels(tally) * sizeof(double);
     tally->fresh_bytes = 0;
-    /* Row after row, which no tile size or number of ranks changes. */
-    for (size_t i = 0; i < row_sums.count / sizeof(double); i++)
-        ((double *)tally->total.items)[i % count_channels(tally)] += ((const double *)row_sums.items)[i];
-    shoal_vector_free(&row_sums);
-    return status;
+    switch (tally->stage->kind) {
+    case SHOAL_STAGE_SUMS:
+        return shoal_team_funnel(team, row, tally->fresh, bytes / row, (shoal_taker){add_rows, tally}, err);
+    case SHOAL_STAGE_CORNERS:
+        return shoal_team_funnel(team, sizeof(shoal_corner), tally->fresh, bytes / sizeof(shoal_corner),
+                                 for_corners, err);
+    case SHOAL_STAGE_PREVIEW: return shoal_team_collect(team, tally->fresh, bytes, &tally->total, err);
+    default: return SHOAL_OK;
+    }
 }
 
 static shoal_status settle_extremes(shoal_tally *tally, shoal_error *err)

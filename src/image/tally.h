@@ -6,12 +6,13 @@
 #include "core/vector.h"
 #include "image/corner_finder.h"
 #include "image/transform.h"
+#include "mpi/exchange.h"
 #include "primitives/histogram.h"
 
 /* Starts as all zeros. */
 typedef struct {
     /* In bytes. Every rank has the extremes, as an interval, and the counts. Rank 0 has the sums, a double
-     * for each channel; the preview's floats; and the corners, until it takes them away. */
+     * for each channel, and the preview's floats. */
     shoal_vector total;
 
     const shoal_stage *stage;
@@ -34,14 +35,10 @@ shoal_status shoal_tally_start(shoal_device *device, const shoal_image_plan *pla
 /* Local. */
 shoal_status shoal_tally_add(shoal_tally *tally, shoal_band from, shoal_range rows, shoal_error *err);
 /* After each rank has added a tile, or none: joins what must be joined in the tiles' order. */
-shoal_status shoal_tally_collect(shoal_tally *tally, shoal_error *err);
+shoal_status shoal_tally_collect(shoal_tally *tally, shoal_taker for_corners, shoal_error *err);
 /* Brings the total up to date, and frees the rest. To add more, start it again. */
 shoal_status shoal_tally_settle(shoal_tally *tally, shoal_error *err);
 /* Local. */
 void shoal_tally_free(shoal_tally *tally);
-
-/* Appends every rank's bytes, in the order of the ranks, to rank 0's vector. */
-shoal_status shoal_image_collect(const shoal_team *team, const void *own, uint64_t size, shoal_vector *all,
-                                 shoal_error *err);
 
 #endif

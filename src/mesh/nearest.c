@@ -1,6 +1,7 @@
 #include "mesh/nearest.h"
 
 #include "kernel_sources.h"
+#include "mpi/exchange.h"
 #include "mpi/partition.h"
 
 #include <stdlib.h>
@@ -98,21 +99,16 @@ static shoal_status ask(inquiry *q, shoal_queries queries, void **out, shoal_err
 {
     const shoal_team *team = shoal_device_team(q->body->device);
     const shoal_range own = shoal_partition_share(queries.count, team->rank, team->size);
-    char *answers = *out = calloc((team->rank == 0 ? queries.count : own.count) + 1, q->answer_bytes);
-    uint64_t *sends = calloc(2 * (size_t)team->size, sizeof *sends);
+    const uint64_t room = (team->rank == 0 ? queries.count : own.count) + 1,
+                   bytes = own.count * q->answer_bytes;
+    shoal_vector all = {calloc(room, q->answer_bytes), bytes, room * q->answer_bytes};
     shoal_status status = shoal_nearest_compile(q->body->device, &q->program, err);
     if (!status)
-        status = answers && sends ? answer_share(q, queries.points + own.first, own.count, answers, err)
-                                  : SHOAL_NO_MEMORY(err, "the distances");
-    if (!(status = shoal_team_agree(team, status, err))) {
-        uint64_t *receives = sends + team->size;
-        sends[0] = team->rank == 0 ? 0 : own.count;
-        for (int rank = 1; team->rank == 0 && rank < team->size; rank++)
-            receives[rank] = shoal_partition_share(queries.count, rank, team->size).count;
-        shoal_team_exchange(team, q->answer_bytes, answers, sends, answers + own.count * q->answer_bytes,
-                            receives);
-    }
-    free(sends);
+        status = all.items ? answer_share(q, queries.points + own.first, own.count, all.items, err)
+                           : SHOAL_NO_MEMORY(err, "the distances");
+    if (!(status = shoal_team_agree(team, status, err)))
+        status = shoal_team_collect(team, all.items, team->rank == 0 ? 0 : bytes, &all, err);
+    *out = all.items;
     return status;
 }
 

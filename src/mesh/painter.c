@@ -2,6 +2,7 @@
 
 #include "core/clock.h"
 #include "kernel_sources.h"
+#include "mpi/exchange.h"
 #include "mpi/partition.h"
 
 #include <stdlib.h>

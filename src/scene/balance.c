@@ -1,4 +1,5 @@
 /* Giving each rank the blocks of its region. */
+#include "mpi/exchange.h"
 #include "scene/pack.h"
 #include "scene/regions.h"
 

@@ -1,11 +1,11 @@
 #include "core/vector.h"
 #include "kernel_sources.h"
+#include "mpi/exchange.h"
+#include "scene/relay.h"
 #include "scene/vertices.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-enum { VERTEX_WORDS = SHOAL_VERTEX_BYTES / 8 };
 
 typedef struct {
     uint64_t key, vertex;
@@ -110,28 +110,21 @@ done:
     return status;
 }
 
-static shoal_status move_rows(const shoal_scene *scene, const char *kernel, shoal_error *err)
-{
-    const shoal_border *border = &scene->border;
-    return SHOAL_LAUNCH(border->program, kernel, border->count * VERTEX_WORDS, err,
-                        SHOAL_VALUE(uint64_t, border->count), SHOAL_UINT(VERTEX_WORDS),
-                        SHOAL_BUFFER(border->vertices), SHOAL_BUFFER(scene->sums),
-                        SHOAL_BUFFER(border->rows));
-}
-
 shoal_status shoal_border_sum(shoal_scene *scene, shoal_error *err)
 {
     shoal_border *border = &scene->border;
     const uint64_t bytes = SHOAL_VERTEX_BYTES * border->count;
     if (scene->team->size == 1) return SHOAL_OK;
-    shoal_status status = move_rows(scene, "pack_rows", err);
+    const shoal_listed_rows rows = {border->program,  border->count, SHOAL_VERTEX_BYTES,
+                                    border->vertices, scene->sums,   border->rows};
+    shoal_status status = shoal_rows_move(rows, "pack_rows", err);
     if (!status) status = shoal_buffer_read(border->rows, 0, bytes, border->outgoing, err);
     if ((status = shoal_team_agree(scene->team, status, err))) return status;
     shoal_team_exchange(scene->team, SHOAL_VERTEX_BYTES, border->outgoing, border->counts, border->incoming,
                         border->counts);
     scene->bytes_sent += bytes;
     status = shoal_buffer_write(border->rows, 0, bytes, border->incoming, err);
-    return shoal_team_agree(scene->team, status ? status : move_rows(scene, "add_rows", err), err);
+    return shoal_team_agree(scene->team, status ? status : shoal_rows_move(rows, "add_rows", err), err);
 }
 
 void shoal_border_free(shoal_border *border)

@@ -2,6 +2,7 @@
 
 #include "io/picture.h"
 #include "kernel_sources.h"
+#include "mpi/exchange.h"
 #include "mpi/partition.h"
 #include "primitives/compact.h"
 
@@ -69,13 +70,18 @@ shoal_share shoal_relay_share(const shoal_team *team, uint64_t rays)
     return (shoal_share){(unsigned)own.first, (unsigned)own.count, (unsigned)team->size};
 }
 
-static shoal_status move_rows(const shoal_relay *relay, const char *kernel, const side *listed,
-                              const shoal_buffer *column, shoal_error *err)
+shoal_status shoal_rows_move(shoal_listed_rows rows, const char *kernel, shoal_error *err)
 {
-    const uint64_t words = relay->row_bytes / 8;
-    return SHOAL_LAUNCH(relay->program, kernel, listed->count * words, err,
-                        SHOAL_VALUE(uint64_t, listed->count), SHOAL_UINT(words), SHOAL_BUFFER(listed->list),
-                        SHOAL_BUFFER(column), SHOAL_BUFFER(relay->packed));
+    const uint64_t words = rows.row_bytes / 8;
+    return SHOAL_LAUNCH(rows.program, kernel, rows.count * words, err, SHOAL_VALUE(uint64_t, rows.count),
+                        SHOAL_UINT(words), SHOAL_BUFFER(rows.list), SHOAL_BUFFER(rows.column),
+                        SHOAL_BUFFER(rows.packed));
+}
+
+static shoal_listed_rows rows_of(const shoal_relay *relay, const side *listed, const shoal_buffer *column)
+{
+    return (shoal_listed_rows){relay->program, listed->count, relay->row_bytes,
+                               listed->list,   column,        relay->packed};
 }
 
 /* Carries the listed rows of one column, across the ranks, to the listed rows of another. */
@@ -84,14 +90,14 @@ static shoal_status carry(shoal_relay *relay, shoal_status status, const side *f
                           shoal_error *err)
 {
     const shoal_team *team = relay->scene->team;
-    if (!status) status = move_rows(relay, "pack_rows", from, source, err);
+    if (!status) status = shoal_rows_move(rows_of(relay, from, source), "pack_rows", err);
     if (!status)
         status = shoal_buffer_read(relay->packed, 0, from->count * relay->row_bytes, from->payload, err);
     if ((status = shoal_team_agree(team, status, err))) return status;
     shoal_team_exchange(team, relay->row_bytes, from->payload, from->counts, to->payload, to->counts);
     relay->scene->bytes_sent += (from->count - from->counts[team->rank]) * relay->row_bytes;
     status = shoal_buffer_write(relay->packed, 0, to->count * relay->row_bytes, to->payload, err);
-    return status ? status : move_rows(relay, "unpack_rows", to, target, err);
+    return status ? status : shoal_rows_move(rows_of(relay, to, target), "unpack_rows", err);
 }
 
 /* Turns each ray that this rank sends into its place in the composer's inbox, and tells the composer. */

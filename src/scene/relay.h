@@ -38,6 +38,15 @@ shoal_status shoal_relay_collect(shoal_relay *relay, shoal_status status, uint64
                                  shoal_error *err);
 shoal_status shoal_relay_reply(shoal_relay *relay, shoal_status status, shoal_error *err);
 
+typedef struct {
+    shoal_program *program; /* scene/relay.cl */
+    uint64_t count, row_bytes;
+    const shoal_buffer *list, *column, *packed;
+} shoal_listed_rows;
+
+/* Local. Moves them between the column and the packed buffer, as the kernel's name says. */
+shoal_status shoal_rows_move(shoal_listed_rows rows, const char *kernel, shoal_error *err);
+
 /* Local. A camera whose rays start clear of whatever lies just before it, outside the box. */
 shoal_viewpoint shoal_viewpoint_make(const shoal_scene *scene, const shoal_camera *camera);
 /* Local. Moves a sheet whose viewpoint and stride are set, and the rest zeros, on to the next rows that fit

@@ -1,6 +1,7 @@
 #include "scene/render.h"
 
 #include "kernel_sources.h"
+#include "mpi/exchange.h"
 #include "mpi/partition.h"
 #include "scene/relay.h"
 

@@ -109,22 +109,6 @@ static shoal_status read_sky(shoal_scene *scene, shoal_store *store, shoal_error
     return shoal_buffer_write(scene->sky, 0, sizeof vertices, vertices, err);
 }
 
-/* Ranks' rows lie in the order of the ranks. */
-static shoal_status place_rows(const shoal_team *team, uint64_t count, shoal_range *own, uint64_t *total,
-                               shoal_error *err)
-{
-    void *counts;
-    const shoal_status status = shoal_team_gather(team, &count, sizeof count, &counts, err);
-    *own = (shoal_range){0, count};
-    *total = 0;
-    for (int rank = 0; !status && rank < team->size; rank++) {
-        if (rank == team->rank) own->first = *total;
-        *total += ((const uint64_t *)counts)[rank];
-    }
-    free(counts);
-    return status;
-}
-
 shoal_status shoal_scene_write(shoal_scene *scene, bool with_work, shoal_store *store, shoal_error *err)
 {
     shoal_pack pack;
@@ -134,11 +118,10 @@ shoal_status shoal_scene_write(shoal_scene *scene, bool with_work, shoal_store *
     if (!status) status = write_sky(scene, store, err);
     for (const shoal_pack_column *column = pack.columns;
          !status && column < pack.columns + SHOAL_PACK_COLUMNS; column++) {
-        shoal_range own;
-        uint64_t total;
-        if (column->is_present &&
-            !(status = place_rows(scene->team, pack.rows[column->rows], &own, &total, err)))
-            status = shoal_store_write(store, &column->field, total, own, column->values, err);
+        if (!column->is_present) continue;
+        const shoal_range own = shoal_team_place(scene->team, pack.rows[column->rows]);
+        status = shoal_store_write(store, &column->field, shoal_team_sum(scene->team, own.count), own,
+                                   column->values, err);
     }
     shoal_pack_free(&pack);
     return status;

@@ -1,5 +1,6 @@
 #include "scene/surface_file.h"
 
+#include "mpi/exchange.h"
 #include "scene/surface_pieces.h"
 
 #include <float.h>

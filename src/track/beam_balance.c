@@ -1,4 +1,5 @@
 /* Keeps the work on live particles alone, and evenly spread over the ranks. */
+#include "mpi/exchange.h"
 #include "mpi/partition.h"
 #include "primitives/indexed.h"
 #include "track/beam.h"

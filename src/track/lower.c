@@ -73,8 +73,9 @@ static shoal_status check_element(const shoal_lowering *l, size_t index, shoal_e
     if (l->steps->list.out_of_memory || l->steps->tables.out_of_memory)
         return SHOAL_NO_MEMORY(err, "the lattice");
     if (!shoal_steps_have_room(l->steps))
-        shoal_error_set(err, "it takes the line past the limit of %d steps or %d coefficients",
-                        SHOAL_MOST_STEPS, SHOAL_MOST_TABLE_PAIRS);
+        shoal_error_set(
+            err, "it takes the line past the limit of %d steps an element, %d in all, or %d coefficients",
+            SHOAL_MOST_STEPS_AN_ELEMENT, SHOAL_MOST_STEPS, SHOAL_MOST_TABLE_PAIRS);
     else if (element->kind == SHOAL_ELEMENT_RF && element->rf.harmonic != 0 && l->line->length == 0)
         shoal_error_set(err, "it has a harmonic number, but the line has no length; give a frequency");
     else
@@ -95,6 +96,7 @@ shoal_status shoal_lower_line(const shoal_line *line, shoal_lowering_options opt
         if (monitor < options.monitor_count && options.monitors[monitor] == i)
             shoal_steps_add(steps, SHOAL_STEP(MONITOR, 0, (double)monitor++));
         if (i == line->elements.count) break;
+        steps->element_start = steps->list.count;
         add_element(&l, shoal_line_element(line, i), i);
         status = check_element(&l, i, err);
     }

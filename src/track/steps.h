@@ -6,6 +6,8 @@
 #include "kernels/track/step_kinds.h"
 
 enum { SHOAL_MOST_OPERANDS = 8, SHOAL_MOST_STEPS = 20000000, SHOAL_MOST_TABLE_PAIRS = 200000000 };
+/* So that a mistyped angle or strength is refused before it has taken gigabytes. */
+enum { SHOAL_MOST_STEPS_AN_ELEMENT = 1000000 };
 
 typedef struct {
     shoal_step_kind kind;
@@ -15,8 +17,9 @@ typedef struct {
 } shoal_step;
 
 typedef struct {
-    shoal_vector list;   /* of shoal_step */
-    shoal_vector tables; /* of shoal_pair */
+    shoal_vector list;    /* of shoal_step */
+    shoal_vector tables;  /* of shoal_pair */
+    size_t element_start; /* the first step of the element that is being added */
 } shoal_steps;
 
 static inline void shoal_steps_add(shoal_steps *steps, shoal_step step)
@@ -35,8 +38,10 @@ static inline void shoal_steps_extend_table(shoal_steps *steps, shoal_step *step
 
 static inline bool shoal_steps_have_room(const shoal_steps *steps)
 {
-    return steps->list.count <= SHOAL_MOST_STEPS && steps->tables.count <= SHOAL_MOST_TABLE_PAIRS &&
-           !steps->list.out_of_memory && !steps->tables.out_of_memory;
+    return steps->list.count <= SHOAL_MOST_STEPS &&
+           steps->list.count - steps->element_start <= SHOAL_MOST_STEPS_AN_ELEMENT &&
+           steps->tables.count <= SHOAL_MOST_TABLE_PAIRS && !steps->list.out_of_memory &&
+           !steps->tables.out_of_memory;
 }
 
 /* A step from its kind and its operands. */

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from harness import PROGRAM
+from harness import PROGRAM, ROOT
 from namespaces import KINDS, Machine, process_status
 
 NAMES = ["login", "ash", "birch", "cedar"]
@@ -26,7 +26,7 @@ class Network:
     def launch(self, slots: dict[str, int], *words: object) -> list[object]:
         hosts = ",".join(f"{name}:{count}" for name, count in slots.items())
         # The hosts have the same cores, so each would bind its first rank to the same one.
-        return ["mpirun", "--host", hosts, "--bind-to", "none", "-n", sum(slots.values()), PROGRAM, *words]
+        return [ROOT / "jobs/mpirun", "--host", hosts, "--bind-to", "none", "-n", sum(slots.values()), PROGRAM, *words]
 
     def run(self, slots: dict[str, int], *words: object) -> str:
         return self.login.run(*self.launch(slots, *words))

@@ -16,7 +16,7 @@ from workloads import RESUMABLE, WORKLOADS, Workload, each
 pytestmark = needs_namespaces
 
 SLOTS = {"ash": 2, "birch": 1, "cedar": 1}
-# As the manual advises, but less patient. mpirun learns of a silent host in no other way.
+# Less patient than jobs/mpirun, for all but one case.
 KEEPALIVE = {
     f"{launcher}_MCA_oob_tcp_keepalive_{name}": value
     for launcher in ("OMPI", "PRTE")
@@ -71,7 +71,7 @@ def test_a_lost_host_ends_the_job_and_the_others_finish_it(
 ) -> None:
     job, output = workload.make(tmp_path, 1), tmp_path / f"run{workload.suffix}"
     words = [*job.words, "-o", output, "--json"]
-    if loss is not crash:
+    if (workload.name, loss) != ("localize", power_cut):
         site.login.environment |= KEEPALIVE
     launcher = site.start(SLOTS, *words, "--checkpoint-every", "0.01s")
     ranks = eventually(site.hosts[lost].ranks)
@@ -79,7 +79,7 @@ def test_a_lost_host_ends_the_job_and_the_others_finish_it(
     # Held still, so that the job cannot finish while the host is being taken away.
     os.kill(ranks[0], signal.SIGSTOP)
     loss(site, lost)
-    launcher.communicate(timeout=60)
+    launcher.communicate(timeout=90)
     assert not output.exists()
     # Open MPI 5's mpirun exits with 0 when it loses a host, whatever it was running.
     assert launcher.returncode != 0 or shutil.which("prted")

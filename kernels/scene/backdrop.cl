@@ -126,7 +126,7 @@ kernel void draw_matte(shoal_pyramid pyramid, global const uchar4 *pixels, volat
     if (index >= size.x * size.y) return;
     const int2 centre = (int2)((int)index % size.x, (int)index / size.x);
     const int growth = parents[index] == NOT_PLAIN ? GROWTH : 0;
-    const int2 low = max(centre - growth, 0), high = min(centre + growth, size - 1);
+    const int2 low = max(centre - growth, (int2)0), high = min(centre + growth, size - 1);
     const size_t start = start_of_level(pyramid, 1);
     const float4 own = read_pixel(pyramid, pixels, start + index);
     bool is_backdrop = false;

@@ -65,7 +65,7 @@ INLINE sky_patch look_at_sky(global const float8 *sky, float3 direction)
     float2 folded = direction.xy / (fabs(direction.x) + fabs(direction.y) + fabs(direction.z));
     if (direction.z < 0) folded = copysign(1 - fabs(folded.yx), folded);
     const float2 spot = (0.5F * folded + 0.5F) * (SHOAL_SKY_SIDE - 1);
-    const int2 low = clamp(convert_int2(spot), 0, SHOAL_SKY_SIDE - 2);
+    const int2 low = clamp(convert_int2(spot), (int2)0, (int2)(SHOAL_SKY_SIDE - 2));
     const float3 within = (float3)(spot - convert_float2(low), 0);
     patch.colour = patch.doubt = 0;
 #pragma unroll

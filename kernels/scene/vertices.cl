@@ -70,7 +70,7 @@ kernel void widen_clearances(shoal_grid grid, uint blocks, int distance, global 
     if (block >= blocks) return;
     const int3 size = make_forest(&grid, 0, 0, 0).blocks;
     const int3 at = (int3)((int)block % size.x, (int)block / size.x % size.y, (int)block / size.x / size.y);
-    const int3 low = max(at - 1, 0), high = min(at + 1, size - 1);
+    const int3 low = max(at - 1, (int3)0), high = min(at + 1, size - 1);
     int found = nearer[block];
     for (int z = low.z; found > distance && z <= high.z; z++)
         for (int y = low.y; y <= high.y; y++)

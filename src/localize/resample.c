@@ -1,5 +1,6 @@
 #include "localize/resample.h"
 
+#include "mpi/exchange.h"
 #include "primitives/scan.h"
 
 #include <stdlib.h>

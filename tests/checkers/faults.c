@@ -3,6 +3,7 @@
  *   SHOAL_FAULT="EVENT RANK NTH"   the Nth "change" below SHOAL_FAULT_FOLDER kills the rank, and the Nth
  *                                  "allocation" or "launch" on its device fails
  *   SHOAL_FAULT_COUNT=FILE         gets the number of those events, when the rank ends
+ *   SHOAL_FAULT_AS_CPU=1           makes a simulator, which claims to be every type of device, a CPU alone
  */
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
@@ -60,6 +61,14 @@ static cl_mem refuse_buffer(cl_int *code)
     return NULL;
 }
 
+static bool poses_as_cpu(cl_device_info name, void *value)
+{
+    if (!getenv("SHOAL_FAULT_AS_CPU") || !value) return false;
+    if (name == CL_DEVICE_TYPE) *(cl_device_type *)value = CL_DEVICE_TYPE_CPU;
+    if (name == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) *(cl_uint *)value = 4;
+    return name == CL_DEVICE_TYPE || name == CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE;
+}
+
 /* LeakSanitizer cannot name, and so excuse, a plug-in that has been unloaded. */
 int dlclose(void *handle)
 {
@@ -92,6 +101,9 @@ BEFORE(int, unlink, (const char *path), (path), change_path(path))
 BEFORE(int, unlinkat, (int folder, const char *name, int flags), (folder, name, flags), change_file(folder))
 BEFORE(int, rmdir, (const char *path), (path), change_path(path))
 
+BEFORE(cl_int, clGetDeviceInfo,
+       (cl_device_id id, cl_device_info name, size_t size, void *value, size_t *used),
+       (id, name, size, value, used), if (poses_as_cpu(name, value)) return CL_SUCCESS)
 BEFORE(cl_mem, clCreateBuffer,
        (cl_context context, cl_mem_flags flags, size_t size, void *host, cl_int *code),
        (context, flags, size, host, code), if (is_due("allocation")) return refuse_buffer(code))

@@ -17,6 +17,10 @@ from workloads import make_animate, make_reconstruct
 
 Commands = Iterator[list[object]]
 
+# For the kernels that no GPU runs.
+SHIM = Path(PROGRAM).with_name("libfaults.so")
+AS_CPU = ["sh", "-c", 'SHOAL_FAULT_AS_CPU=1 LD_PRELOAD="$0:$LD_PRELOAD" exec "$@"', SHIM]
+
 
 def is_meant(report: str) -> bool:
     """Work-groups that pass values on without waiting do it through volatile and atomic words alone."""
@@ -111,6 +115,9 @@ def images(folder: Path) -> Commands:
     start = [PROGRAM, "image", folder / "picture.png", "--tile", 16, "-o", folder / "out.h5", "--force"]
     yield [*start, "gaussian=1", "downsample=2", "grey", "equalize", "histogram=7", "mean", "fast=10"]
     yield [*start, f"convolve={folder}/filter.npy", "--type", "uint16"]
+    Image.fromarray(mottle(20, 9, 0)).convert("L").save(folder / "picture.png")
+    np.save(folder / "filter.npy", np.random.default_rng(0).random((9, 70)))
+    yield [*AS_CPU, *start, f"convolve={folder}/filter.npy"]
 
 
 def arrays(folder: Path) -> Commands:

@@ -62,34 +62,21 @@ ALWAYS_INLINE void take_row(column_sums *taken, uint columns, global const VALUE
     for (uint i = 0; i < columns; i++) take(taken, i, values[i], load_weight(taken, i, weights));
 }
 
-/* Takes one column's whole batches of rows, and returns how many rows that is. Each batch is asked for in the
- * round before, where the compiler cannot put the loads off. */
-ALWAYS_INLINE ulong take_batches(column_sums *taken, ulong rows, global const VALUE *values, ulong step,
-                                 global const WEIGHT *weights, ulong weight_step)
-{
-    VALUE loaded[AT_ONCE] = {0};
-    WEIGHT loaded_weights[AT_ONCE] = {0};
-    if (AT_ONCE == 1 || rows < AT_ONCE) return 0;
-#pragma unroll 1
-    for (ulong row = 0; row <= rows; row += AT_ONCE) {
-        if (row > 0) {
-#pragma unroll
-            for (uint i = 0; i < AT_ONCE; i++) take(taken, 0, loaded[i], loaded_weights[i]);
-        }
-        if (row + AT_ONCE > rows) break;
-#pragma unroll
-        for (uint i = 0; i < AT_ONCE; i++, values += step, weights += weight_step) {
-            loaded[i] = *values;
-            loaded_weights[i] = load_weight(taken, 0, weights);
-        }
+/* Loads and uses one column's whole batches of rows, and leaves row after them. Each batch is asked for in
+ * the round before, where the compiler cannot put the loads off. */
+#define IN_BATCHES(row, rows, load, use)                                                                     \
+    _Pragma("unroll 1") for (bool is_loaded = false; AT_ONCE > 1; is_loaded = true, (row) += AT_ONCE)        \
+    {                                                                                                        \
+        if (is_loaded) {                                                                                     \
+            _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) use;                                        \
+        }                                                                                                    \
+        if ((row) + AT_ONCE > (rows)) break;                                                                 \
+        _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) load;                                           \
     }
-    return rows - rows % AT_ONCE;
-}
 
 ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE *values,
                               global const WEIGHT *weights, shoal_broadcast broadcast, global SUM *results)
 {
-
     for (ulong outer = s.outer; outer < s.end_outer; outer++) {
         const ulong start = outer * plan.pitch + s.start;
         column_sums taken;
@@ -100,13 +87,18 @@ ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE
 #else
         const ulong first_weight = start, weight_step = s.width;
 #endif
-        global const VALUE *first = values + plan.first + start;
-        ulong row = take_batches(&taken, s.rows, first, s.width, weights + first_weight, weight_step);
-        for (; row < s.rows; row++)
-            take_row(&taken, s.columns, first + row * s.width, weights + first_weight + row * weight_step);
-        if (s.ragged)
-            take_row(&taken, s.columns == 1 ? 1 : s.ragged, first + s.rows * s.width,
-                     weights + first_weight + s.rows * weight_step);
+        global const VALUE *next = values + plan.first + start;
+        global const WEIGHT *next_weight = weights + first_weight;
+        VALUE loaded[AT_ONCE] = {0};
+        WEIGHT loaded_weights[AT_ONCE] = {0};
+        ulong row = 0;
+        IN_BATCHES(row, s.rows,
+                   (loaded[i] = *next, loaded_weights[i] = load_weight(&taken, 0, next_weight),
+                    next += s.width, next_weight += weight_step),
+                   take(&taken, 0, loaded[i], loaded_weights[i]))
+        for (; row < s.rows; row++, next += s.width, next_weight += weight_step)
+            take_row(&taken, s.columns, next, next_weight);
+        if (s.ragged) take_row(&taken, s.columns == 1 ? 1 : s.ragged, next, next_weight);
 
         global SUM *own = results + (outer * plan.segments + s.segment) * s.width + s.column;
         for (uint i = 0; i < s.columns; i++) own[i] = taken.sums[i];
@@ -127,33 +119,16 @@ kernel void fold_values(shoal_sweep_plan plan, global const VALUE *values, globa
         fold_strip(plan, s, values, weights, broadcast, results);
 }
 
-/* Like take_batches. */
-ALWAYS_INLINE ulong combine_batches(SUM *sum, ulong rows, global const SUM *values, ulong step)
-{
-    SUM loaded[AT_ONCE] = {0};
-    if (AT_ONCE == 1 || rows < AT_ONCE) return 0;
-#pragma unroll 1
-    for (ulong row = 0; row <= rows; row += AT_ONCE) {
-        if (row > 0) {
-#pragma unroll
-            for (uint i = 0; i < AT_ONCE; i++) *sum = COMBINE(*sum, loaded[i]);
-        }
-        if (row + AT_ONCE > rows) break;
-#pragma unroll
-        for (uint i = 0; i < AT_ONCE; i++, values += step) loaded[i] = *values;
-    }
-    return rows - rows % AT_ONCE;
-}
-
 ALWAYS_INLINE void fold_strip_of_sums(shoal_sweep_plan plan, strip s, global const SUM *values,
                                       global SUM *results, ulong result_pitch, bool continues)
 {
     for (ulong outer = s.outer; outer < s.end_outer; outer++) {
         global const SUM *first = values + outer * plan.pitch + s.start;
         global SUM *own = results + outer * result_pitch + s.segment * s.width + s.column;
-        SUM sums[STRIP];
+        SUM sums[STRIP], loaded[AT_ONCE] = {0};
         for (uint i = 0; i < s.columns; i++) sums[i] = continues ? own[i] : NOTHING;
-        ulong row = combine_batches(sums, s.rows, first, s.width);
+        ulong row = 0;
+        IN_BATCHES(row, s.rows, loaded[i] = first[(row + i) * s.width], *sums = COMBINE(*sums, loaded[i]))
         for (; row < s.rows; row++)
             for (uint i = 0; i < s.columns; i++) sums[i] = COMBINE(sums[i], first[row * s.width + i]);
         for (uint i = 0; i < s.columns; i++)

@@ -2,6 +2,7 @@
 #include "core/clock.h"
 #include "run/signals.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -52,6 +53,13 @@ __attribute__((section(".preinit_array"),
                used)) static void (*const before_libraries)(int, char **,
                                                             char **) = block_signals_for_long_runs;
 
+/* Each picture of a folder would otherwise get its memory from the kernel anew, a page at a time. */
+static void keep_freed_memory(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 32 << 20);
+    mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 int main(int argc, char **argv)
 {
     const double started_at = shoal_clock_seconds();
@@ -60,6 +68,7 @@ int main(int argc, char **argv)
 
     shoal_team team;
     shoal_error err;
+    keep_freed_memory();
     shoal_team_start(&team);
     shoal_status status = command
                               ? shoal_command_execute(command, &team, argc - 1, argv + 1, started_at, &err)

@@ -11,7 +11,7 @@ enum { CELL = sizeof(shoal_cell), ROWS_A_STRETCH = 1 << 14 };
 static uint64_t choose_turns(const shoal_samples *samples, uint64_t bytes_a_turn, uint64_t rows_a_turn)
 {
     const shoal_device *device = samples->beam->device;
-    const uint64_t wanted = shoal_device_get_traits(device)->is_gpu ? 1 << 30 : 1 << 28;
+    const uint64_t wanted = shoal_device_get_traits(device)->is_gpu ? UINT64_C(4) << 30 : 1 << 28;
     const uint64_t budget = shoal_min(wanted, shoal_device_get_binding(device)->memory_budget / 16);
     double fewest =
         -(double)shoal_max(1, shoal_min(budget / shoal_max(1, bytes_a_turn), ROWS_A_STRETCH / rows_a_turn));

@@ -11,7 +11,9 @@ endforeach()
 target_compile_definitions(print-manual PRIVATE SHOAL_SUMMARY="${summary}")
 add_custom_command(OUTPUT ${generated}/shoal.1.gz COMMAND gzip -9n < ${generated}/manual > ${generated}/shoal.1.gz
                    DEPENDS ${generated}/manual)
-add_custom_target(texts ALL DEPENDS ${generated}/shoal.1.gz ${generated}/completion)
+add_custom_command(OUTPUT ${generated}/changelog.gz DEPENDS CHANGELOG.md
+                   COMMAND gzip -9n < ${CMAKE_SOURCE_DIR}/CHANGELOG.md > ${generated}/changelog.gz)
+add_custom_target(texts ALL DEPENDS ${generated}/changelog.gz ${generated}/shoal.1.gz ${generated}/completion)
 
 get_directory_property(demo_programs BUILDSYSTEM_TARGETS)
 list(FILTER demo_programs INCLUDE REGEX "^demo-")
@@ -25,7 +27,7 @@ file(READ LICENSE licence)
 file(READ ${PHILOX_HEADER} philox)
 string(REGEX MATCH "Copyright.*SUCH DAMAGE\\." notice "${philox}")
 file(WRITE ${generated}/copyright "${licence}\nThe Philox generator is from Random123:\n${notice}\n")
-install(FILES README.md CHANGELOG.md LICENSE ${generated}/copyright TYPE DOC)
+install(FILES README.md CHANGELOG.md LICENSE ${generated}/changelog.gz ${generated}/copyright TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 set(jobs ${CMAKE_INSTALL_DATADIR}/shoal/jobs)
 install(DIRECTORY jobs/ DESTINATION ${jobs} USE_SOURCE_PERMISSIONS

@@ -23,7 +23,7 @@ static shoal_status check_size(const shoal_filter_bank *bank, shoal_error *err)
 static shoal_status read_table(const char *path, shoal_filter_bank *bank, shoal_error *err)
 {
     shoal_table *table;
-    shoal_status status = shoal_table_open_bare(path, &table, err);
+    shoal_status status = shoal_table_open_bare(path, true, &table, err);
     if (status) goto done;
     *bank = (shoal_filter_bank){1, shoal_table_rows(table), shoal_table_columns(table)};
     if ((status = check_size(bank, err))) goto done;

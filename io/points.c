@@ -56,7 +56,7 @@ static shoal_status read_table(const char *path, shoal_mesh *mesh, shoal_error *
         status = find_columns(table, columns, err);
     } else {
         shoal_table_close(&table);
-        if (!(status = shoal_table_open_bare(path, &table, err)) && shoal_table_rows(table) > 0 &&
+        if (!(status = shoal_table_open_bare(path, false, &table, err)) && shoal_table_rows(table) > 0 &&
             shoal_table_columns(table) < 3)
             status = SHOAL_FAIL(err, SHOAL_EINPUT,
                                 "it must start with three numbers, or have a header that names x, y and z");

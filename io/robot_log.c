@@ -4,6 +4,7 @@
 #include "io/folders.h"
 #include "io/words.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static shoal_status check_size(const char *what, double value, double limit, const char *unit,
@@ -91,6 +92,13 @@ shoal_status shoal_robot_log_read(const shoal_log_source *source, shoal_robot_lo
     if (!status) status = sort_by_time(&log->sightings, sizeof(shoal_sighting), err);
     if (!status && log->odometry.count == 0)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: it has no rows of odometry", source->path);
+    if (!status && log->sightings.count == 0 && (is_folder || log->unknown_beacons > 0))
+        return SHOAL_FAIL(
+            err, SHOAL_EINPUT,
+            "%s: it has no sighting of a listed beacon, and %" PRIu64 " of others; check the names in %s",
+            source->path, log->unknown_beacons,
+            is_folder ? "Barcodes.dat and Landmark_Groundtruth.dat, and the robot's measurements"
+                      : "the list of beacons");
     return status;
 }
 

@@ -18,7 +18,9 @@ static const char separators[] = ",;\t| ";
 struct shoal_table {
     shoal_text_file *file;
     char separator; /* a space stands for any run of spaces and tabs */
-    uint64_t header_line, rows, rows_read;
+    bool has_names;
+    uint64_t header_line; /* or the last of the title */
+    uint64_t rows, rows_read;
     size_t columns;
     shoal_heading headings[MOST_COLUMNS];
     char *cells[MOST_COLUMNS];
@@ -123,7 +125,8 @@ static shoal_status find_header(shoal_table *table, const char *const *expected,
         if (!line || is_all_numbers(line)) break;
         if ((status = try_header(table, line, expected, expected_count, &best_found, err))) return status;
     }
-    if (best_found > 0) return SHOAL_OK;
+    table->has_names = best_found > 0;
+    if (table->has_names) return SHOAL_OK;
     shoal_error_set(err, "no header comes before the numbers; start with a line that names columns among:");
     for (size_t i = 0; i < expected_count; i++) shoal_error_append(err, " %s", expected[i]);
     return SHOAL_EINPUT;
@@ -193,14 +196,31 @@ static shoal_status adopt_first_row(shoal_table *table, const char *line, shoal_
     return SHOAL_OK;
 }
 
-shoal_status shoal_table_open_bare(const char *path, shoal_table **out, shoal_error *err)
+/* Words, and at most a number among them, as in "Table 1". A row with one spoilt cell must not pass for that.
+ */
+static bool is_title(const char *line)
+{
+    size_t numbers = 0;
+    for (const char *word = line; *(word += strspn(word, separators)); word += strcspn(word, separators)) {
+        char *end;
+        strtod(word, &end);
+        if (end == word || (*end && !strchr(separators, *end))) continue;
+        if (word == line || word[-1] != ' ' || ++numbers > 1) return false;
+    }
+    return isalpha((unsigned char)line[*line == '"']) && strlen(line) > strlen("n/a");
+}
+
+shoal_status shoal_table_open_bare(const char *path, bool may_have_title, shoal_table **out, shoal_error *err)
 {
     shoal_table *table = *out = calloc(1, sizeof *table);
     if (!table) return SHOAL_NO_MEMORY(err, "a table");
     char *line = NULL;
     shoal_status status = shoal_text_open(path, &table->file, err);
     while (!status && !(status = next_row(table, &line, err)) && line)
-        if (table->rows++ == 0) status = adopt_first_row(table, line, err);
+        if (table->rows == 0 && may_have_title && is_title(line))
+            table->header_line = shoal_text_line_number(table->file);
+        else if (table->rows++ == 0)
+            status = adopt_first_row(table, line, err);
     return status;
 }
 
@@ -245,7 +265,7 @@ shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *er
     if (count <= table->columns) return SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the %s %zu columns",
                       shoal_table_line_number(table), count,
-                      table->header_line ? "header names" : "first row has", table->columns);
+                      table->has_names ? "header names" : "first row has", table->columns);
 }
 
 const char *shoal_table_text(const shoal_table *table, size_t column)

@@ -6,6 +6,7 @@
 
 #include "core/error.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -20,7 +21,8 @@ typedef struct {
 shoal_status shoal_table_open(const char *path, const char *const *expected, size_t expected_count,
                               shoal_table **out, shoal_error *err);
 /* A table with no header, whose first row sets the separator and the columns. Close it likewise. */
-shoal_status shoal_table_open_bare(const char *path, shoal_table **out, shoal_error *err);
+shoal_status shoal_table_open_bare(const char *path, bool may_have_title, shoal_table **out,
+                                   shoal_error *err);
 /* Accepts a NULL handle and leaves one behind. */
 void shoal_table_close(shoal_table **table);
 

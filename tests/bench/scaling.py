@@ -44,7 +44,18 @@ def large_job(name: str, folder: Path) -> list[object]:
 
 
 def run(words: list[object], ranks: int, *launch: object) -> dict[str, Any]:
-    command = ["mpirun", "--oversubscribe", "-n", ranks, *launch, PROGRAM, *words, "--force", "--json", "--quiet"]
+    command = [
+        "mpirun",
+        "--oversubscribe",
+        "-n",
+        ranks,
+        *launch,
+        PROGRAM,
+        *words,
+        "--force",
+        "--json",
+        "--quiet",
+    ]
     done = subprocess.run([*map(str, command)], env=ENVIRONMENT, capture_output=True, text=True)
     assert done.returncode in (0, 75), done.stderr
     summary: dict[str, Any] = json.loads(done.stdout)
@@ -53,7 +64,9 @@ def run(words: list[object], ranks: int, *launch: object) -> dict[str, Any]:
 
 def measure_efficiency(name: str, folder: Path, repeats: int) -> None:
     words = large_job(name, folder)
-    runs = [[run(words, ranks, "--bind-to", "hwthread")["seconds"] for ranks in (2, 1)] for _ in range(repeats)]
+    runs = [
+        [run(words, ranks, "--bind-to", "hwthread")["seconds"] for ranks in (2, 1)] for _ in range(repeats)
+    ]
     two, one = np.min(runs, 0)
     print(f"| `{name}` | {one:.1f} | {two:.1f} | {one / two / 2:.0%} |", flush=True)
 

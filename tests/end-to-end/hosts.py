@@ -26,7 +26,17 @@ class Network:
     def launch(self, slots: dict[str, int], *words: object) -> list[object]:
         hosts = ",".join(f"{name}:{count}" for name, count in slots.items())
         # The hosts have the same cores, so each would bind its first rank to the same one.
-        return [ROOT / "jobs/mpirun", "--host", hosts, "--bind-to", "none", "-n", sum(slots.values()), PROGRAM, *words]
+        return [
+            ROOT / "jobs/mpirun",
+            "--host",
+            hosts,
+            "--bind-to",
+            "none",
+            "-n",
+            sum(slots.values()),
+            PROGRAM,
+            *words,
+        ]
 
     def run(self, slots: dict[str, int], *words: object) -> str:
         return self.login.run(*self.launch(slots, *words))

@@ -102,7 +102,7 @@ def test_types_follow_the_output(tmp_path: Path) -> None:
     np.testing.assert_array_equal(
         copy(tmp_path / "deep.npy", tmp_path / "out.png", "--type", "uint8"), np.rint(deep / 257)
     )
-    (tmp_path / "slope.csv").write_text("\ufeff1,5;-0,5\r\n")
+    (tmp_path / "slope.csv").write_text("\ufeffsep=;\r\nFilter 2, for slopes;\r\n\r\n1,5;-0,5\r\n")
     step, expected = f"convolve={tmp_path}/slope.csv", images.convolve(deep, np.array([[1.5, -0.5]]))
     np.testing.assert_array_equal(copy(tmp_path / "deep.npy", tmp_path / "out.tif", step), expected)
     assert "clips" in shoal("image", tmp_path / "deep.npy", step, "-o", tmp_path / "clipped.png").stderr
@@ -153,6 +153,7 @@ def test_hdf5_in_and_out_with_plots(tmp_path: Path) -> None:
         ("mean --arc 10 -o out.csv", "--arc needs the step fast"),
         ("convolve=ragged.csv -o out.tif", "line 2"),
         ("convolve=nan.npy -o out.tif", "row 1, column 2 is nan"),
+        ("convolve=spoilt.csv -o out.tif", "line 1: column 1 is 'none'"),
         ("convolve=bank.npy fast=5 -o out.csv", "bank"),
         ("convolve=bank.npy -o out.png", "at most 4 channels, not 5"),
         ("-o out.bmp", "follows the extension"),
@@ -167,6 +168,7 @@ def test_bad_usage_is_refused(
     monkeypatch.chdir(tmp_path)
     Image.fromarray(noise((20, 30), "uint8")).save("in.png")
     Path("ragged.csv").write_text("1,2,3\n4,5\n")
+    Path("spoilt.csv").write_text("none,2\n4,5\n")
     Path("taken.corners.csv").touch()
     np.save("nan.npy", [[1, np.nan]])
     np.save("bank.npy", np.ones((5, 1, 1)))

@@ -186,7 +186,9 @@ def test_bad_usage_is_refused(tmp_path: Path) -> None:
         [log, "--map", robots.office().save(tmp_path / "map.yaml")],
         write_mrclam(tmp_path / "mrclam"),
     )
+    strangers = write_lines(tmp_path / "strangers.csv", ["beacon,x,y", "door,1,2"])
     cases: list[tuple[list[object], str]] = [
+        ([*table, "--beacons", strangers], "no sighting of a listed beacon"),
         ([log], "a laser log needs --map"),
         ([tmp_path / "log.csv"], "a CSV log needs --beacons"),
         ([tmp_path / "map.yaml"], "it has no FLASER or ROBOTLASER1 line"),

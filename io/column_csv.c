@@ -59,29 +59,39 @@ static void write_cell(const shoal_csv_layout *layout, size_t column, const void
     fputc(column + 1 < layout->count ? ',' : '\n', stream);
 }
 
+typedef struct {
+    const shoal_csv_layout *layout;
+    shoal_block block;
+    char *const *values;
+    bool counts_across;
+} loaded_block;
+
+static void print_line(const void *context, uint64_t line, FILE *stream)
+{
+    const loaded_block *b = context;
+    const shoal_csv_layout *layout = b->layout;
+    const uint64_t row = line / b->block.across.count;
+    const uint64_t number =
+        b->counts_across ? b->block.across.first + line % b->block.across.count : b->block.rows.first + row;
+    if (layout->counter) fprintf(stream, "%" PRIu64 ",", layout->first_number + number);
+    for (size_t i = 0; i < layout->count; i++) {
+        const shoal_field *field = &layout->fields[i];
+        write_cell(layout, i, b->values[i] + (is_wide(field) ? line : row) * value_bytes(field), stream);
+    }
+}
+
 static shoal_status write_block(const shoal_csv_layout *layout, shoal_store *store, shoal_block block,
                                 char *const *values, FILE *stream, shoal_error *err)
 {
-    bool counts_across = false;
+    loaded_block loaded = {layout, block, values};
     for (size_t i = 0; i < layout->count; i++) {
         const shoal_field *field = &layout->fields[i];
         const shoal_block own = {block.rows, is_wide(field) ? block.across : (shoal_range){0, 1}};
         const shoal_status status = shoal_store_read_block(store, field, own, values[i], err);
         if (status) return status;
-        counts_across |= is_wide(field);
+        loaded.counts_across |= is_wide(field);
     }
-    for (uint64_t line = 0; line < block.rows.count * block.across.count; line++) {
-        const uint64_t row = line / block.across.count;
-        const uint64_t number =
-            counts_across ? block.across.first + line % block.across.count : block.rows.first + row;
-        if (layout->counter) fprintf(stream, "%" PRIu64 ",", layout->first_number + number);
-        for (size_t i = 0; i < layout->count; i++)
-            write_cell(layout, i,
-                       values[i] +
-                           (is_wide(&layout->fields[i]) ? line : row) * value_bytes(&layout->fields[i]),
-                       stream);
-    }
-    return SHOAL_OK;
+    return shoal_csv_put_lines(stream, block.rows.count * block.across.count, print_line, &loaded, err);
 }
 
 shoal_status shoal_csv_write_rows(const shoal_csv_layout *layout, shoal_store *store, FILE *stream,

@@ -44,6 +44,19 @@ static shoal_cell find_cell(const shoal_contact_table *table, size_t row, int co
                             column == FACE ? (int64_t)contact->face : contact->distance < table->radius};
 }
 
+static void print_row(const void *table, uint64_t row, FILE *stream)
+{
+    const int columns = count_columns(table);
+    for (int column = 0; column < columns; column++) {
+        const shoal_cell cell = find_cell(table, row, column);
+        if (fields[column].type == SHOAL_INT64)
+            fprintf(stream, "%" PRId64, cell.integer);
+        else
+            shoal_csv_put_real(stream, cell.real);
+        fputc(column + 1 < columns ? ',' : '\n', stream);
+    }
+}
+
 static shoal_status write_csv(const shoal_contact_table *table, const char *path, shoal_error *err)
 {
     const int columns = count_columns(table);
@@ -52,17 +65,8 @@ static shoal_status write_csv(const shoal_contact_table *table, const char *path
     if (status) return status;
     for (int column = 0; column < columns; column++)
         fprintf(output.stream, "%s%c", fields[column].name, column + 1 < columns ? ',' : '\n');
-    for (size_t row = 0; row < table->count; row++) {
-        for (int column = 0; column < columns; column++) {
-            const shoal_cell cell = find_cell(table, row, column);
-            if (fields[column].type == SHOAL_INT64)
-                fprintf(output.stream, "%" PRId64, cell.integer);
-            else
-                shoal_csv_put_real(output.stream, cell.real);
-            fputc(column + 1 < columns ? ',' : '\n', output.stream);
-        }
-    }
-    return shoal_output_close(&output, status, err);
+    return shoal_output_close(&output,
+                              shoal_csv_put_lines(output.stream, table->count, print_row, table, err), err);
 }
 
 shoal_status shoal_contacts_write_csv(const shoal_contact_table *table, const char *path, shoal_error *err)

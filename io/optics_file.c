@@ -38,19 +38,23 @@ const shoal_field shoal_optics_fields[SHOAL_OPTICS_COLUMNS] = {
     OPTICS("alfy1", "1", "alpha of the first mode in y"),
 };
 
-void shoal_optics_write_csv(const shoal_optics_table *table, FILE *stream)
+static void print_csv_row(const void *context, uint64_t row, FILE *stream)
+{
+    const shoal_optics_table *table = context;
+    shoal_csv_put_text(stream, table->names[row]);
+    for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++) {
+        fputc(',', stream);
+        shoal_csv_put_real(stream, table->rows[row].values[i]);
+    }
+    fputc('\n', stream);
+}
+
+shoal_status shoal_optics_write_csv(const shoal_optics_table *table, FILE *stream, shoal_error *err)
 {
     fputs(shoal_optics_name_field.name, stream);
     for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++) fprintf(stream, ",%s", shoal_optics_fields[i].name);
     fputc('\n', stream);
-    for (size_t row = 0; row < table->count; row++) {
-        shoal_csv_put_text(stream, table->names[row]);
-        for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++) {
-            fputc(',', stream);
-            shoal_csv_put_real(stream, table->rows[row].values[i]);
-        }
-        fputc('\n', stream);
-    }
+    return shoal_csv_put_lines(stream, table->count, print_csv_row, table, err);
 }
 
 /* TFS has no way to escape a character, and some of its readers split at any space. */
@@ -62,7 +66,15 @@ static void put_tfs_name(FILE *stream, const char *name)
     fputc('"', stream);
 }
 
-void shoal_optics_write_tfs(const shoal_optics_table *table, FILE *stream)
+static void print_tfs_row(const void *context, uint64_t row, FILE *stream)
+{
+    const shoal_optics_table *table = context;
+    put_tfs_name(stream, table->names[row]);
+    for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++) fprintf(stream, " % .16e", table->rows[row].values[i]);
+    fputc('\n', stream);
+}
+
+shoal_status shoal_optics_write_tfs(const shoal_optics_table *table, FILE *stream, shoal_error *err)
 {
     fputs("@ TYPE %05s \"TWISS\"\n", stream);
     for (size_t i = 0; i < table->figure_count; i++)
@@ -75,12 +87,7 @@ void shoal_optics_write_tfs(const shoal_optics_table *table, FILE *stream)
     fputs("\n$ %s", stream);
     for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++) fputs(" %le", stream);
     fputc('\n', stream);
-    for (size_t row = 0; row < table->count; row++) {
-        put_tfs_name(stream, table->names[row]);
-        for (size_t i = 0; i < SHOAL_OPTICS_COLUMNS; i++)
-            fprintf(stream, " % .16e", table->rows[row].values[i]);
-        fputc('\n', stream);
-    }
+    return shoal_csv_put_lines(stream, table->count, print_tfs_row, table, err);
 }
 
 shoal_status shoal_optics_write_store(const shoal_team *team, const shoal_optics_table *table,

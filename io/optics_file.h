@@ -30,8 +30,8 @@ typedef struct {
 } shoal_optics_table;
 
 /* Local. The caller checks the stream. */
-void shoal_optics_write_csv(const shoal_optics_table *table, FILE *stream);
-void shoal_optics_write_tfs(const shoal_optics_table *table, FILE *stream);
+shoal_status shoal_optics_write_csv(const shoal_optics_table *table, FILE *stream, shoal_error *err);
+shoal_status shoal_optics_write_tfs(const shoal_optics_table *table, FILE *stream, shoal_error *err);
 /* Collective. Rank 0's table is written. */
 shoal_status shoal_optics_write_store(const shoal_team *team, const shoal_optics_table *table,
                                       shoal_store *store, shoal_error *err);

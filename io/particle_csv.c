@@ -79,22 +79,37 @@ static shoal_status check_species(shoal_table *table, size_t column, shoal_error
                       shoal_table_line_number(table), shoal_table_heading(table, column)->name, ratio);
 }
 
+enum { SPECIES = SHOAL_PARTICLE_COLUMNS + 1 };
+
+typedef struct {
+    shoal_particle_block *block;
+    uint8_t fields[SHOAL_TABLE_MOST_COLUMNS]; /* of each column; or SPECIES; or neither */
+} reading;
+
+static shoal_status read_row(void *context, shoal_table *table, uint64_t row, shoal_error *err)
+{
+    const reading *r = context;
+    shoal_status status = SHOAL_OK;
+    for (size_t column = 0; !status && column < shoal_table_columns(table); column++) {
+        const size_t field = r->fields[column];
+        if (field < SHOAL_COORDINATES)
+            status = shoal_table_real(table, column, &r->block->columns[field][row].real, err);
+        else if (field < SHOAL_PARTICLE_COLUMNS)
+            status = shoal_table_integer(table, column, &r->block->columns[field][row].integer, err);
+        else if (field == SPECIES)
+            status = check_species(table, column, err);
+    }
+    return status;
+}
+
 shoal_status shoal_particle_csv_read(shoal_table *table, shoal_range rows, shoal_particle_block *block,
                                      shoal_error *err)
 {
-    shoal_status status = SHOAL_OK;
-    for (uint64_t row = 0; !status && row < rows.count; row++) {
-        status = shoal_table_go_to(table, rows.first + row, err);
-        for (size_t column = 0; !status && column < shoal_table_columns(table); column++) {
-            const char *name = shoal_table_heading(table, column)->name;
-            const size_t field = find_field(name);
-            if (field < SHOAL_COORDINATES)
-                status = shoal_table_real(table, column, &block->columns[field][row].real, err);
-            else if (field < SHOAL_PARTICLE_COLUMNS)
-                status = shoal_table_integer(table, column, &block->columns[field][row].integer, err);
-            else if (is_among(name, species_ratios, SHOAL_LEN(species_ratios)))
-                status = check_species(table, column, err);
-        }
+    reading r = {block};
+    for (size_t column = 0; column < shoal_table_columns(table); column++) {
+        const char *name = shoal_table_heading(table, column)->name;
+        r.fields[column] =
+            (uint8_t)(is_among(name, species_ratios, SHOAL_LEN(species_ratios)) ? SPECIES : find_field(name));
     }
-    return status;
+    return shoal_table_visit(table, rows, (shoal_row_visitor){read_row, &r}, err);
 }

@@ -1,7 +1,7 @@
 #include "io/table.h"
 
-#include "core/numbers.h"
 #include "core/quantity.h"
+#include "core/tasks.h"
 #include "io/text_file.h"
 
 #include <ctype.h>
@@ -11,7 +11,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_COLUMNS = 1024, LATEST_HEADER_LINE = 1000 };
+enum {
+    MOST_COLUMNS = SHOAL_TABLE_MOST_COLUMNS,
+    LATEST_HEADER_LINE = 1000,
+    ROWS_A_TASK = 2048,
+    BYTES_A_BATCH = 1 << 24
+};
 
 static const char separators[] = ",;\t| ";
 
@@ -20,7 +25,7 @@ struct shoal_table {
     char separator; /* a space stands for any run of spaces and tabs */
     bool has_names;
     uint64_t header_line; /* or the last of the title */
-    uint64_t rows, rows_read;
+    uint64_t rows, rows_read, line_number;
     size_t columns;
     shoal_heading headings[MOST_COLUMNS];
     char *cells[MOST_COLUMNS];
@@ -34,7 +39,8 @@ static char *skip_padding(char *text, char separator)
 /* Cuts the next cell out of *rest, which becomes NULL after the last. Quotes hide separators. */
 static char *cut_cell(char **rest, char separator)
 {
-    char *cell = skip_padding(*rest, separator), *next = cell, *end = cell;
+    char *cell = skip_padding(*rest, separator);
+    char *next = cell + strcspn(cell, (char[]){separator, '"', '\t', '\0'}), *end = next;
     for (bool quoted = false; *next; next++) {
         if (!quoted && (*next == separator || (separator == ' ' && *next == '\t'))) break;
         if (*next == '"')
@@ -248,24 +254,82 @@ const shoal_heading *shoal_table_heading(const shoal_table *table, size_t column
 
 uint64_t shoal_table_line_number(const shoal_table *table)
 {
-    return shoal_text_line_number(table->file);
+    return table->line_number;
+}
+
+static shoal_status find_row(shoal_table *table, uint64_t row, char **line, shoal_error *err)
+{
+    shoal_status status = row < table->rows_read ? restart(table, err) : SHOAL_OK;
+    do {
+        if (status || (status = next_row(table, line, err))) return status;
+        if (!*line) return SHOAL_FAIL(err, SHOAL_EINPUT, "it became shorter while it was being read");
+    } while (table->rows_read <= row);
+    table->line_number = shoal_text_line_number(table->file);
+    return SHOAL_OK;
+}
+
+static shoal_status split_row(shoal_table *table, char *line, shoal_error *err)
+{
+    const size_t count = split(line, table->separator, table->cells);
+    for (size_t column = count; column < table->columns; column++) table->cells[column] = line + strlen(line);
+    if (count <= table->columns) return SHOAL_OK;
+    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the %s %zu columns",
+                      table->line_number, count, table->has_names ? "header names" : "first row has",
+                      table->columns);
 }
 
 shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *err)
 {
     char *line = NULL;
-    shoal_status status = row < table->rows_read ? restart(table, err) : SHOAL_OK;
-    do {
-        if (status || (status = next_row(table, &line, err))) return status;
-        if (!line) return SHOAL_FAIL(err, SHOAL_EINPUT, "it became shorter while it was being read");
-    } while (table->rows_read <= row);
+    const shoal_status status = find_row(table, row, &line, err);
+    return status ? status : split_row(table, line, err);
+}
 
-    const size_t count = split(line, table->separator, table->cells);
-    for (size_t column = count; column < table->columns; column++) table->cells[column] = line + strlen(line);
-    if (count <= table->columns) return SHOAL_OK;
-    return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " has %zu values, but the %s %zu columns",
-                      shoal_table_line_number(table), count,
-                      table->has_names ? "header names" : "first row has", table->columns);
+typedef struct {
+    uint64_t row, line_number, start; /* in the text */
+} held_row;
+
+typedef struct {
+    const shoal_table *table;
+    shoal_row_visitor visitor;
+    shoal_vector text, rows;
+} row_batch;
+
+static shoal_status visit_part(void *context, size_t part, shoal_error *err)
+{
+    const row_batch *batch = context;
+    const held_row *rows = batch->rows.items;
+    shoal_table view = *batch->table;
+    shoal_status status = SHOAL_OK;
+    for (size_t i = part * ROWS_A_TASK; !status && i < shoal_min((part + 1) * ROWS_A_TASK, batch->rows.count);
+         i++) {
+        view.line_number = rows[i].line_number;
+        status = split_row(&view, (char *)batch->text.items + rows[i].start, err);
+        if (!status) status = batch->visitor.visit(batch->visitor.context, &view, rows[i].row, err);
+    }
+    return status;
+}
+
+shoal_status shoal_table_visit(shoal_table *table, shoal_range rows, shoal_row_visitor visitor,
+                               shoal_error *err)
+{
+    row_batch batch = {table, visitor};
+    shoal_status status = SHOAL_OK;
+    for (uint64_t row = 0; !status && row < rows.count; batch.text.count = batch.rows.count = 0) {
+        for (char *line = NULL; row < rows.count && batch.text.count < BYTES_A_BATCH; row++) {
+            if ((status = find_row(table, rows.first + row, &line, err))) goto done;
+            SHOAL_VECTOR_PUSH(&batch.rows, (&(held_row){row, table->line_number, batch.text.count}));
+            shoal_vector_append(&batch.text, line, strlen(line) + 1, 1);
+        }
+        status =
+            batch.text.out_of_memory || batch.rows.out_of_memory
+                ? SHOAL_NO_MEMORY(err, "rows of text")
+                : shoal_tasks_run(visit_part, &batch, shoal_divide_up(batch.rows.count, ROWS_A_TASK), err);
+    }
+done:
+    shoal_vector_free(&batch.text);
+    shoal_vector_free(&batch.rows);
+    return status;
 }
 
 const char *shoal_table_text(const shoal_table *table, size_t column)

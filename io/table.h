@@ -5,10 +5,13 @@
 #define SHOAL_TABLE_H
 
 #include "core/error.h"
+#include "core/numbers.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+enum { SHOAL_TABLE_MOST_COLUMNS = 1024 };
 
 typedef struct shoal_table shoal_table;
 
@@ -32,6 +35,17 @@ const shoal_heading *shoal_table_heading(const shoal_table *table, size_t column
 
 /* Makes a row, counted from 0, the current one. Going forwards is cheap. */
 shoal_status shoal_table_go_to(shoal_table *table, uint64_t row, shoal_error *err);
+
+typedef struct {
+    /* The view's current row is the one that is so many after the first. Several run at a time. */
+    shoal_status (*visit)(void *context, shoal_table *view, uint64_t index, shoal_error *err);
+    void *context;
+} shoal_row_visitor;
+
+/* Reads many rows on all cores, and reports the earliest failure. */
+shoal_status shoal_table_visit(shoal_table *table, shoal_range rows, shoal_row_visitor visitor,
+                               shoal_error *err);
+
 uint64_t shoal_table_line_number(const shoal_table *table);
 /* Of the current row, without quotes or padding. */
 const char *shoal_table_text(const shoal_table *table, size_t column);

@@ -15,7 +15,8 @@ struct shoal_text_file {
     gzFile stream;
     uint64_t line_number;
     char *buffer;
-    size_t room; /* not counting the terminator */
+    size_t room;      /* not counting the terminator */
+    size_t next, end; /* of what has been read ahead, which ends with a terminator */
 };
 
 static shoal_status check_stream(const shoal_text_file *file, shoal_error *err)
@@ -34,13 +35,39 @@ static shoal_status refuse_binary(shoal_error *err)
                       "it holds zero bytes, so it is binary or UTF-16; save it as UTF-8 text");
 }
 
+static shoal_status double_room(shoal_text_file *file, shoal_error *err)
+{
+    if (file->room == LONGEST_LINE)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " is longer than the limit of %s",
+                          file->line_number, shoal_label_size(LONGEST_LINE).text);
+    char *larger = realloc(file->buffer, 2 * file->room + 1);
+    if (!larger) return SHOAL_NO_MEMORY(err, "a line of text");
+    file->buffer = larger;
+    file->room *= 2;
+    return SHOAL_OK;
+}
+
+/* Keeps what is unused, and adds to it unless the file has ended. */
+static shoal_status read_ahead(shoal_text_file *file, shoal_error *err)
+{
+    file->end -= file->next;
+    memmove(file->buffer, file->buffer + file->next, file->end);
+    file->next = 0;
+    const shoal_status status = file->end == file->room ? double_room(file, err) : SHOAL_OK;
+    if (status) return status;
+    const int count = gzread(file->stream, file->buffer + file->end, (unsigned)(file->room - file->end));
+    file->end += count > 0 ? (size_t)count : 0;
+    file->buffer[file->end] = '\0';
+    return count > 0 ? SHOAL_OK : check_stream(file, err);
+}
+
 static shoal_status skip_byte_order_mark(shoal_text_file *file, shoal_error *err)
 {
-    unsigned char start[3];
-    int count = gzread(file->stream, start, sizeof start);
-    if (count == sizeof start && memcmp(start, "\xEF\xBB\xBF", sizeof start) == 0) return SHOAL_OK;
-    while (count > 0) gzungetc(start[--count], file->stream);
-    return check_stream(file, err);
+    static const char mark[] = "\xEF\xBB\xBF";
+    file->line_number = file->next = file->end = 0;
+    const shoal_status status = read_ahead(file, err);
+    if (!status && strncmp(file->buffer, mark, strlen(mark)) == 0) file->next = strlen(mark);
+    return status;
 }
 
 shoal_status shoal_text_open(const char *path, shoal_text_file **out, shoal_error *err)
@@ -64,42 +91,28 @@ void shoal_text_close(shoal_text_file **file)
 
 shoal_status shoal_text_rewind(shoal_text_file *file, shoal_error *err)
 {
-    file->line_number = 0;
     if (gzrewind(file->stream) != 0) return SHOAL_FAIL(err, SHOAL_EINPUT, "cannot read it a second time");
     return skip_byte_order_mark(file, err);
 }
 
-static shoal_status double_room(shoal_text_file *file, shoal_error *err)
-{
-    if (file->room == LONGEST_LINE)
-        return SHOAL_FAIL(err, SHOAL_EINPUT, "line %" PRIu64 " is longer than the limit of %s",
-                          file->line_number, shoal_label_size(LONGEST_LINE).text);
-    char *larger = realloc(file->buffer, 2 * file->room + 1);
-    if (!larger) return SHOAL_NO_MEMORY(err, "a line of text");
-    file->buffer = larger;
-    file->room *= 2;
-    return SHOAL_OK;
-}
-
 shoal_status shoal_text_next_line(shoal_text_file *file, char **line, shoal_error *err)
 {
-    size_t length = 0;
-    int next;
+    size_t length = strcspn(file->buffer + file->next, "\r\n");
     *line = NULL;
     file->line_number++;
-    while ((next = gzgetc(file->stream)) > 0 && next != '\n' && next != '\r') {
-        const shoal_status status = length == file->room ? double_room(file, err) : SHOAL_OK;
+    /* The character after the break must be there too, since it may be the rest of a CRLF. */
+    for (size_t had = SIZE_MAX; file->next + length + 1 >= file->end && had != file->end - file->next;) {
+        had = file->end - file->next;
+        const shoal_status status = read_ahead(file, err);
         if (status) return status;
-        file->buffer[length++] = (char)next;
+        length += strcspn(file->buffer + length, "\r\n");
     }
-    if (next == 0) return refuse_binary(err);
-    if (next == '\r') {
-        const int after = gzgetc(file->stream);
-        if (after != '\n' && after >= 0) gzungetc(after, file->stream);
-    }
-    file->buffer[length] = '\0';
-    if (next > 0 || length > 0) *line = file->buffer;
-    return next < 0 ? check_stream(file, err) : SHOAL_OK;
+    char *start = file->buffer + file->next, *end = start + length;
+    if (!*end && file->next + length < file->end) return refuse_binary(err);
+    if (*start) *line = start;
+    file->next += length + (*end != '\0') + (end[0] == '\r' && end[1] == '\n');
+    *end = '\0';
+    return SHOAL_OK;
 }
 
 uint64_t shoal_text_line_number(const shoal_text_file *file)
@@ -109,15 +122,17 @@ uint64_t shoal_text_line_number(const shoal_text_file *file)
 
 static shoal_status read_rest(shoal_text_file *file, size_t most_bytes, shoal_vector *text, shoal_error *err)
 {
-    for (int count; (count = gzread(file->stream, file->buffer, READ_AHEAD)) > 0;) {
-        if (memchr(file->buffer, 0, (size_t)count)) return refuse_binary(err);
-        if (text->count + (size_t)count > most_bytes)
+    shoal_status status = SHOAL_OK;
+    for (size_t count; !status && (count = file->end - file->next) > 0; status = read_ahead(file, err)) {
+        if (strlen(file->buffer + file->next) < count) return refuse_binary(err);
+        if (text->count + count > most_bytes)
             return SHOAL_FAIL(err, SHOAL_EINPUT, "its text is larger than the limit of %s",
                               shoal_label_size((double)most_bytes).text);
-        shoal_vector_append(text, file->buffer, (size_t)count, 1);
+        shoal_vector_append(text, file->buffer + file->next, count, 1);
+        file->next = file->end;
     }
     shoal_vector_append(text, "", 1, 1);
-    return text->out_of_memory ? SHOAL_NO_MEMORY(err, "its text") : check_stream(file, err);
+    return !status && text->out_of_memory ? SHOAL_NO_MEMORY(err, "its text") : status;
 }
 
 shoal_status shoal_text_read_all(const char *path, size_t most_bytes, shoal_vector *text, shoal_error *err)

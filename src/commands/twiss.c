@@ -90,10 +90,10 @@ static shoal_status compute(const shoal_call *call, shoal_device *device, twiss 
 static shoal_status write_text(const char *path, const shoal_optics_table *table, shoal_error *err)
 {
     shoal_output output;
-    const shoal_status status = shoal_output_open(path, &output, err);
+    shoal_status status = shoal_output_open(path, &output, err);
     if (!status)
-        (shoal_file_has_extension(path, ".tfs") ? shoal_optics_write_tfs
-                                                : shoal_optics_write_csv)(table, output.stream);
+        status = (shoal_file_has_extension(path, ".tfs") ? shoal_optics_write_tfs
+                                                         : shoal_optics_write_csv)(table, output.stream, err);
     return shoal_output_close(&output, status, err);
 }
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from beams import COORDINATES, DEMO_RING, track, write_particles
+from beams import COORDINATES, DEMO_RING, export, track, write_particles
 from harness import Columns, assert_same_bits, refusal, shoal
 
 ROWS = np.random.default_rng(1).normal(0, 1e-3, (7, 6))
@@ -58,6 +58,21 @@ def test_bad_csv_is_refused(text: str, cause: str, tmp_path: Path) -> None:
     message = refusal("track", DEMO_RING, "--particles", beam, "--turns", 1, "-o", tmp_path / "o.h5", ranks=2)
     assert str(beam) in message and cause in message
     assert list(tmp_path.iterdir()) == [beam]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_long_table_keeps_its_order_and_line_numbers(tmp_path: Path, ending: str) -> None:
+    """It is read ahead in pieces, and parsed and printed on several threads."""
+    values = np.arange(70000) / 2**20
+    rows, path = ["x", *map(str, values.tolist())], tmp_path / "long.csv"
+    path.write_bytes(ending.join(rows).encode())
+    np.testing.assert_array_equal(load(tmp_path, "--particles", path)["x"], values)
+    np.testing.assert_array_equal(export(tmp_path / "run.h5", "particles")["x"], values)
+    rows[60000] = rows[50000] = "?"
+    path.write_bytes(ending.join(rows).encode())
+    assert "line 50001:" in refusal(
+        "track", DEMO_RING, "--particles", path, "--turns", 1, "-o", tmp_path / "bad.h5"
+    )
 
 
 def test_arrays_and_gzip(tmp_path: Path) -> None:

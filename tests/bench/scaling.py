@@ -28,19 +28,28 @@ def words_of(name: str, folder: Path, size: int) -> list[object]:
 
 
 def large_job(name: str, folder: Path) -> list[object]:
-    """Each takes ten seconds or more on a core. An option that is given twice keeps its last value."""
+    """Each takes some ten seconds on a core. An option that is given twice keeps its last value."""
     match name:
         case "track":
-            return [*words_of(name, folder, 1), "--count", "1e5"]
+            return [*words_of(name, folder, 1), "--count", "5e4"]
         case "reconstruct":
-            photograph_demo(folder / "large", 32, 480)
-            return ["reconstruct", folder / "large", "--resolution", 128, "-o", folder / "out.h5"]
+            photograph_demo(folder / "large", 32, 320)
+            return [
+                "reconstruct",
+                folder / "large",
+                "--resolution",
+                192,
+                "--quality",
+                "draft",
+                "-o",
+                folder / "out.h5",
+            ]
         case "image":
-            words = words_of(name, folder, 24)
+            words = words_of(name, folder, 12)
             return [*words[: words.index("--tile")], "-o", folder / "out.png"]
         case "render-mesh":
-            return ["render", make_rock(folder), "--orbit", 120, "--size", "1600x1200", "-o", folder / "out"]
-    return words_of(name, folder, {"localize": 100, "distance": 150, "array-random": 400}[name])
+            return ["render", make_rock(folder), "--orbit", 60, "--size", "1600x1200", "-o", folder / "out"]
+    return words_of(name, folder, {"localize": 10, "distance": 50, "array-random": 200}[name])
 
 
 def run(words: list[object], ranks: int, *launch: object) -> dict[str, Any]:
@@ -64,6 +73,7 @@ def run(words: list[object], ranks: int, *launch: object) -> dict[str, Any]:
 
 def measure_efficiency(name: str, folder: Path, repeats: int) -> None:
     words = large_job(name, folder)
+    run(words, 2)  # compiles the kernels
     runs = [
         [run(words, ranks, "--bind-to", "hwthread")["seconds"] for ranks in (2, 1)] for _ in range(repeats)
     ]

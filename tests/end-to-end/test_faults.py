@@ -198,7 +198,9 @@ def test_a_device_fails_on_one_rank(trial: Trial, event: str) -> None:
         trial.clear()
         message = refusal(*trial.words, "--quiet", ranks=2, code=1, env=trial.fault(event, 1, nth))
         assert re.search("CL_(MEM_OBJECT_ALLOCATION_FAILURE|OUT_OF_RESOURCES)", message), (nth, message)
-        assert not trial.output.exists()
+        if trial.output.exists():  # a scene is saved before its held-out views are scored
+            trial.assert_finishes(2)
+    trial.clear()
     shoal(*trial.words, *OFTEN, "--max-time", 0, ranks=2, code=75)
     refusal(*trial.words, "--quiet", ranks=2, code=1, env=trial.fault(event, 1, 1))
     assert trial.saved_step() > 0

@@ -39,7 +39,8 @@ def simulate(words: list[object]) -> set[str]:
         "--max-errors",
         10**6,
     ]
-    checker += ["--build-options", "-Dalways_inline=unused -fno-inline"]  # it cannot run what inlining leaves
+    # It can run neither what inlining leaves nor that built-in.
+    checker += ["--build-options", "-Dalways_inline=unused -fno-inline -D__builtin_reduce_min=any"]
     done = subprocess.run(
         [*command(ranks=2)[:-1], *map(str, checker + words)], env=ENVIRONMENT, capture_output=True, text=True
     )

@@ -65,9 +65,9 @@ ALWAYS_INLINE void take_row(column_sums *taken, uint columns, global const VALUE
 /* Loads and uses one column's whole batches of rows, and leaves row after them. Each batch is asked for in
  * the round before, where the compiler cannot put the loads off. */
 #define IN_BATCHES(row, rows, load, use)                                                                     \
-    _Pragma("unroll 1") for (bool is_loaded = false; AT_ONCE > 1; is_loaded = true, (row) += AT_ONCE)        \
+    _Pragma("unroll 1") for (; AT_ONCE > 1 && (rows) >= AT_ONCE && (row) <= (rows); (row) += AT_ONCE)        \
     {                                                                                                        \
-        if (is_loaded) {                                                                                     \
+        if ((row) > 0) {                                                                                     \
             _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) use;                                        \
         }                                                                                                    \
         if ((row) + AT_ONCE > (rows)) break;                                                                 \

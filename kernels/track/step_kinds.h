@@ -14,8 +14,11 @@ typedef enum {
     SHOAL_STEP_ARC,      /* length, k0, 1 - cosine, sine, sagitta, half chord, angle */
     SHOAL_STEP_SOLENOID, /* length, half of ks */
     /* Thin maps. */
-    SHOAL_STEP_BEND,             /* angle, a, b: px += angle delta + a x + b. Drifts in x alone. */
-    SHOAL_STEP_LENS,             /* a, b: px += a x, py += b y */
+    SHOAL_STEP_BEND, /* angle, a, b: px += angle delta + a x + b. Drifts in x alone. */
+    SHOAL_STEP_LENS, /* a, b: px += a x, py += b y */
+    /* The same kick again after each entry of a table. */
+    SHOAL_STEP_BENDS,            /* as for a bend; table of drift in x, unused */
+    SHOAL_STEP_QUADRUPOLES,      /* a, -a, as for a lens; table of drift in x, drift in y */
     SHOAL_STEP_SEXTUPOLE,        /* a, b: px += a (x^2 - y^2), py += b x y */
     SHOAL_STEP_CURVED_GRADIENT,  /* a: px += a (y^2 / 2 - x^2), py += a x y */
     SHOAL_STEP_MULTIPOLE,        /* table of complex c, highest order first: px - i py -= sum c (x + i y)^n */

@@ -53,6 +53,45 @@ INLINE void multipole(motion *group, double2 highest, global const double2 *lowe
     FOR_GROUP(kick(&group[i], -sum[i].re, sum[i].im))
 }
 
+/* What equal kicks share is worked out once, and their share of the path follows from sums of x and x^2. */
+INLINE void bends(motion *group, double2 strength, double offset, global const double2 *drifts, uint count)
+{
+    real focusing[GROUP], push[GROUP], sum[GROUP], squares[GROUP];
+    FOR_GROUP(focusing[i] = strength.y * group[i].inverse_momentum)
+    FOR_GROUP(push[i] = FMA(strength.x, group[i].delta, offset) * group[i].inverse_momentum)
+    FOR_GROUP(sum[i] = group[i].x; squares[i] = sum[i] * sum[i])
+    FOR_GROUP(group[i].slope_x = fma(focusing[i], group[i].x, group[i].slope_x + push[i]))
+    UNROLLED(1)
+    for (uint n = 0; n < count; n++) {
+        const double length = drifts[n].x;
+        FOR_GROUP(motion *m = &group[i]; drift_x(m, length);
+                  m->slope_x = fma(focusing[i], m->x, m->slope_x + push[i]); sum[i] += m->x;
+                  squares[i] = fma(m->x, m->x, squares[i]))
+    }
+    FOR_GROUP(group[i].virial = FMA(strength.y, squares[i], group[i].virial))
+    FOR_GROUP(group[i].detour = fma(FMA(-0.5, push[i], strength.x), sum[i], group[i].detour))
+}
+
+INLINE void focus_again(motion *m, real focusing, real *squares)
+{
+    m->slope_x = fma(focusing, m->x, m->slope_x);
+    m->slope_y = fma(-focusing, m->y, m->slope_y);
+    *squares = fma(m->x, m->x, fma(-m->y, m->y, *squares));
+}
+
+INLINE void quadrupoles(motion *group, double strength, global const double2 *drifts, uint count)
+{
+    real focusing[GROUP], squares[GROUP];
+    FOR_GROUP(focusing[i] = strength * group[i].inverse_momentum; squares[i] = 0;
+              focus_again(&group[i], focusing[i], &squares[i]))
+    UNROLLED(1)
+    for (uint n = 0; n < count; n++) {
+        const double2 lengths = drifts[n];
+        FOR_GROUP(drift(&group[i], lengths); focus_again(&group[i], focusing[i], &squares[i]))
+    }
+    FOR_GROUP(group[i].virial = FMA(strength, squares[i], group[i].virial))
+}
+
 /* A GPU's square root is long and branches, so there a series serves the gentle slopes. */
 INLINE void find_slopes_s(const motion *group, const fractions *within, real *slope_s)
 {
@@ -184,8 +223,12 @@ INLINE void run_turn(motion *group, record *records, global const uint2 *runs, g
             SHORT_STEPS(SHOAL_STEP_YAW, AFTER_DRIFT(yaw(m, first.x, first.y)))
             SHORT_STEPS(SHOAL_STEP_ROLL, AFTER_DRIFT(roll(m, first.x, first.y)))
             COMMON_STEPS(SHOAL_STEP_BEND, EACH(drift_x(m, lengths.x); bend(m, first.x, first.y, lengths.y)))
+            LONG_STEPS(SHOAL_STEP_BENDS,
+                       EACH(drift_x(m, lengths.x)) bends(group, first, lengths.y, more, more_count))
             SHORT_STEPS(SHOAL_STEP_CURVED_GRADIENT, AFTER_DRIFT(curved_gradient(m, first.x)))
             COMMON_STEPS(SHOAL_STEP_LENS, AFTER_DRIFT(lens(m, first)))
+            LONG_STEPS(SHOAL_STEP_QUADRUPOLES,
+                       EACH(drift(m, lengths)) quadrupoles(group, first.x, more, more_count))
             LONG_STEPS(SHOAL_STEP_SECTOR, EACH(drift(m, lengths)) sector(group, first, more, more_count))
             LONG_STEPS(SHOAL_STEP_GRADIENT, AFTER_DRIFT(gradient(m, first.x, first.y, more[0], more[1])))
             LONG_STEPS(SHOAL_STEP_ARC, AFTER_DRIFT(arc(m, first.x, first.y, more[0], more[1], more[2].x)))

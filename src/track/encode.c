@@ -19,6 +19,8 @@ static const struct {
     [SHOAL_STEP_SOLENOID] = {1, {1, -1}},
     [SHOAL_STEP_BEND] = {1, {0, -1}},
     [SHOAL_STEP_LENS] = {1, {-1, -1}},
+    [SHOAL_STEP_BENDS] = {1, {0, -1}, .table_power = {1, 1}},
+    [SHOAL_STEP_QUADRUPOLES] = {1, {-1, -1}, .table_power = {1, 1}},
     [SHOAL_STEP_SEXTUPOLE] = {1, {-2, -2}},
     [SHOAL_STEP_CURVED_GRADIENT] = {1, {-2}},
     [SHOAL_STEP_MULTIPOLE] = {0, {0}, .polynomials = 1},
@@ -71,7 +73,7 @@ static void add_words(shoal_code *code, const shoal_step *step, const shoal_pair
     const double *operands = step->operands;
     const int *powers = layouts[step->kind].length_power;
     /* A bend has no drift in y, and its third operand goes in that place. */
-    if (step->kind == SHOAL_STEP_BEND)
+    if (step->kind == SHOAL_STEP_BEND || step->kind == SHOAL_STEP_BENDS)
         add_word(code, (shoal_pair){step->drift_x, operands[2]}, 1, powers[2], unit);
     else
         add_word(code, (shoal_pair){step->drift_x, step->drift_y}, 1, 1, unit);

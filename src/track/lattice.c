@@ -30,13 +30,13 @@ static double choose_unit(double global_limit)
     return ldexp(1, ilogb(fmin(global_limit / 2, largest_unit)));
 }
 
-static void finish_code(shoal_step *steps, size_t count, const shoal_pair *tables, double unit,
-                        shoal_code *code)
+static void finish_code(shoal_step *steps, size_t count, shoal_vector *tables, double unit, shoal_code *code)
 {
     count = shoal_pass_merge(steps, count);
-    count = shoal_pass_absorb_kicks(steps, count, tables);
+    count = shoal_pass_absorb_kicks(steps, count, tables->items);
     count = shoal_pass_fuse_drifts(steps, count);
-    shoal_encode(steps, count, tables, unit, code);
+    count = shoal_pass_gather_repeats(steps, count, tables);
+    if (!tables->out_of_memory) shoal_encode(steps, count, tables->items, unit, code);
 }
 
 static void collect_waves(const shoal_step *steps, size_t count, shoal_vector *waves)
@@ -62,16 +62,15 @@ static shoal_status add_codes(const shoal_line *line, shoal_lowering_options opt
         collect_waves(steps.list.items, count, &lattice->waves);
     } else {
         shoal_vector_append(&copy, steps.list.items, count, sizeof(shoal_step));
-        finish_code(copy.items, copy.count, steps.tables.items, lattice->unit,
-                    &lattice->codes[SHOAL_CODE_REPLAY]);
+        finish_code(copy.items, copy.count, &steps.tables, lattice->unit, &lattice->codes[SHOAL_CODE_REPLAY]);
     }
     count = shoal_pass_drop_verdicts(steps.list.items, count);
-    finish_code(steps.list.items, count, steps.tables.items, lattice->unit,
+    finish_code(steps.list.items, count, &steps.tables, lattice->unit,
                 &lattice->codes[options.ignores_losses ? SHOAL_CODE_PROBE : SHOAL_CODE_FAST]);
     for (size_t i = 0; i < SHOAL_CODES; i++)
         if ((i == SHOAL_CODE_PROBE) == options.ignores_losses)
             lattice->codes[i].samples_start = shoal_lower_samples_start(options);
-    if (copy.out_of_memory) status = SHOAL_NO_MEMORY(err, "the lattice");
+    if (copy.out_of_memory || steps.tables.out_of_memory) status = SHOAL_NO_MEMORY(err, "the lattice");
 done:
     shoal_vector_free(&copy);
     shoal_vector_free(&steps.list);

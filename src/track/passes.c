@@ -151,3 +151,31 @@ size_t shoal_pass_fuse_drifts(shoal_step *steps, size_t count)
     if (pending.drift_y != 0) steps[kept++] = pending;
     return kept;
 }
+
+static bool kick_alike(const shoal_step *step, const shoal_step *other)
+{
+    return step->kind == other->kind && step->operands[0] == other->operands[0] &&
+           step->operands[1] == other->operands[1] && step->operands[2] == other->operands[2];
+}
+
+size_t shoal_pass_gather_repeats(shoal_step *steps, size_t count, shoal_vector *tables)
+{
+    enum { FEWEST = 2, MOST = 1024 };
+    size_t kept = 0;
+    for (size_t i = 0, alike; i < count; i += alike) {
+        shoal_step step = steps[i];
+        const bool is_quadrupole = step.kind == SHOAL_STEP_LENS && step.operands[0] == -step.operands[1];
+        const size_t most = is_quadrupole || step.kind == SHOAL_STEP_BEND ? shoal_min(count - i, MOST) : 1;
+        for (alike = 1; alike < most && kick_alike(&step, &steps[i + alike]);) alike++;
+        if (alike < FEWEST) {
+            alike = 1;
+        } else {
+            step.kind = is_quadrupole ? SHOAL_STEP_QUADRUPOLES : SHOAL_STEP_BENDS;
+            step.table = (shoal_range){tables->count, alike - 1};
+        }
+        for (const shoal_step *again = &steps[i + 1]; again < &steps[i + alike]; again++)
+            SHOAL_VECTOR_PUSH(tables, (&(shoal_pair){again->drift_x, again->drift_y}));
+        steps[kept++] = step;
+    }
+    return kept;
+}

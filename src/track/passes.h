@@ -17,5 +17,7 @@ size_t shoal_pass_merge(shoal_step *steps, size_t count);
 size_t shoal_pass_absorb_kicks(shoal_step *steps, size_t count, const shoal_pair *tables);
 /* Hands each drift to the step after it. Bends ignore y, so they pass their drift in y on. */
 size_t shoal_pass_fuse_drifts(shoal_step *steps, size_t count);
+/* Makes one step of equal bends or quadrupoles in a row, as slicing leaves them. It adds to the tables. */
+size_t shoal_pass_gather_repeats(shoal_step *steps, size_t count, shoal_vector *tables);
 
 #endif

@@ -29,8 +29,7 @@ uint64_t shoal_stream_room(const shoal_device *device)
 {
     /* Kernels should run long beside the gaps between them. More would only delay the first. */
     const shoal_device_traits *traits = shoal_device_get_traits(device);
-    const uint64_t best = traits->is_gpu ? shoal_min(UINT64_C(1536) << 20, traits->largest_buffer) : 96 << 20;
-
+    const uint64_t best = traits->is_gpu ? shoal_min(UINT64_C(1600) << 20, traits->largest_buffer) : 96 << 20;
     return least_over_ranks(device, shoal_min(best, shoal_device_get_binding(device)->memory_budget / 5 * 2));
 }
 

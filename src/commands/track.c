@@ -128,8 +128,9 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
 
     shoal_status status = shoal_team_agree(team, check_request(call, &asked, err), err);
     if (!status) status = shoal_beam_source_open(team, &asked.particles, err);
-    if (!status) status = shoal_lines_load(team, &asked.lines, asked.particles.count, &lines, err);
     if (!status) status = shoal_device_open(team, &asked.wish, &device, err);
+    if (!status) asked.lines.is_for_cpu = !shoal_device_get_traits(device)->is_gpu;
+    if (!status) status = shoal_lines_load(team, &asked.lines, asked.particles.count, &lines, err);
     if (!status) status = shoal_lines_find_optics(&lines, device, err);
     if (!status)
         status = shoal_tracking_open(device, &lines, &asked.particles, &asked.monitors, turns, &tracking,

@@ -30,12 +30,13 @@ static double choose_unit(double global_limit)
     return ldexp(1, ilogb(fmin(global_limit / 2, largest_unit)));
 }
 
-static void finish_code(shoal_step *steps, size_t count, shoal_vector *tables, double unit, shoal_code *code)
+static void finish_code(shoal_step *steps, size_t count, shoal_vector *tables, double unit,
+                        bool gathers_repeats, shoal_code *code)
 {
     count = shoal_pass_merge(steps, count);
     count = shoal_pass_absorb_kicks(steps, count, tables->items);
     count = shoal_pass_fuse_drifts(steps, count);
-    count = shoal_pass_gather_repeats(steps, count, tables);
+    if (gathers_repeats) count = shoal_pass_gather_repeats(steps, count, tables);
     if (!tables->out_of_memory) shoal_encode(steps, count, tables->items, unit, code);
 }
 
@@ -48,8 +49,8 @@ static void collect_waves(const shoal_step *steps, size_t count, shoal_vector *w
 }
 
 /* Makes the probe if the options ignore losses, and otherwise the other two programs. */
-static shoal_status add_codes(const shoal_line *line, shoal_lowering_options options, shoal_lattice *lattice,
-                              shoal_error *err)
+static shoal_status add_codes(const shoal_line *line, shoal_lowering_options options, bool gathers_repeats,
+                              shoal_lattice *lattice, shoal_error *err)
 {
     shoal_steps steps = {0};
     shoal_vector copy = {0};
@@ -62,10 +63,11 @@ static shoal_status add_codes(const shoal_line *line, shoal_lowering_options opt
         collect_waves(steps.list.items, count, &lattice->waves);
     } else {
         shoal_vector_append(&copy, steps.list.items, count, sizeof(shoal_step));
-        finish_code(copy.items, copy.count, &steps.tables, lattice->unit, &lattice->codes[SHOAL_CODE_REPLAY]);
+        finish_code(copy.items, copy.count, &steps.tables, lattice->unit, gathers_repeats,
+                    &lattice->codes[SHOAL_CODE_REPLAY]);
     }
     count = shoal_pass_drop_verdicts(steps.list.items, count);
-    finish_code(steps.list.items, count, &steps.tables, lattice->unit,
+    finish_code(steps.list.items, count, &steps.tables, lattice->unit, gathers_repeats,
                 &lattice->codes[options.ignores_losses ? SHOAL_CODE_PROBE : SHOAL_CODE_FAST]);
     for (size_t i = 0; i < SHOAL_CODES; i++)
         if ((i == SHOAL_CODE_PROBE) == options.ignores_losses)
@@ -98,7 +100,7 @@ static shoal_status add_probe(const shoal_line *line, bool holds_energy, shoal_l
     for (size_t i = 0; i < count; i++) everywhere[i] = i;
     const shoal_lowering_options options = {true, holds_energy || !has_cavity_voltage(line), everywhere,
                                             count};
-    const shoal_status status = add_codes(line, options, lattice, err);
+    const shoal_status status = add_codes(line, options, false, lattice, err);
     free(everywhere);
     return status;
 }
@@ -121,7 +123,8 @@ shoal_status shoal_lattice_compile(const shoal_line *line, shoal_lattice_wish wi
                                .unit = choose_unit(line->global_limit),
                                .has_global_limit = isfinite(line->global_limit)};
     keep_sites(line, lattice);
-    shoal_status status = wish.to_track ? add_codes(line, wish.lowering, lattice, err) : SHOAL_OK;
+    shoal_status status =
+        wish.to_track ? add_codes(line, wish.lowering, wish.gathers_repeats, lattice, err) : SHOAL_OK;
     if (!status && wish.to_probe) status = add_probe(line, wish.lowering.holds_energy, lattice, err);
     bool out_of_memory =
         lattice->sites.out_of_memory || lattice->names.out_of_memory || lattice->waves.out_of_memory;

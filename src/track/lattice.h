@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     bool to_track, to_probe;
     shoal_lowering_options lowering;
+    bool gathers_repeats; /* which saves arithmetic, but makes a GPU wait for the tables */
 } shoal_lattice_wish;
 
 /* Free the line and the lattice whether or not these succeed. Messages leave the path to the caller. */

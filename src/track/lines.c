@@ -41,8 +41,10 @@ static shoal_status load_line(shoal_lines *lines, uint64_t index, shoal_line_sum
     shoal_status status = shoal_lattice_read(
         &(shoal_lattice_source){source->paths[index], source->line_name, source->reference}, &line, err);
     if (!status) status = place_monitors(lines, &line, &summary->monitors_fingerprint, err);
-    const shoal_lattice_wish wish = {
-        true, source->needs_optics, {false, source->is_4d, lines->monitors.items, lines->monitors.count}};
+    const shoal_lattice_wish wish = {true,
+                                     source->needs_optics,
+                                     {false, source->is_4d, lines->monitors.items, lines->monitors.count},
+                                     source->is_for_cpu};
     if (!status) status = shoal_lattice_compile(&line, wish, lattice, err);
     *summary = (shoal_line_summary){line.fingerprint,    summary->monitors_fingerprint,
                                     line.elements.count, lattice->codes[SHOAL_CODE_FAST].step_count,

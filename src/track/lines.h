@@ -18,6 +18,7 @@ typedef struct {
     bool is_4d, needs_optics;
     const char *monitors[SHOAL_PURPOSES]; /* lists of elements, or NULL */
     bool monitors_start[SHOAL_PURPOSES];
+    bool is_for_cpu;
 } shoal_lines_source;
 
 /* Plain data. */

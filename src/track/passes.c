@@ -160,16 +160,14 @@ static bool kick_alike(const shoal_step *step, const shoal_step *other)
 
 size_t shoal_pass_gather_repeats(shoal_step *steps, size_t count, shoal_vector *tables)
 {
-    enum { FEWEST = 2, MOST = 1024 };
+    enum { MOST = 1024 };
     size_t kept = 0;
     for (size_t i = 0, alike; i < count; i += alike) {
         shoal_step step = steps[i];
         const bool is_quadrupole = step.kind == SHOAL_STEP_LENS && step.operands[0] == -step.operands[1];
         const size_t most = is_quadrupole || step.kind == SHOAL_STEP_BEND ? shoal_min(count - i, MOST) : 1;
         for (alike = 1; alike < most && kick_alike(&step, &steps[i + alike]);) alike++;
-        if (alike < FEWEST) {
-            alike = 1;
-        } else {
+        if (alike > 1) {
             step.kind = is_quadrupole ? SHOAL_STEP_QUADRUPOLES : SHOAL_STEP_BENDS;
             step.table = (shoal_range){tables->count, alike - 1};
         }

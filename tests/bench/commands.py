@@ -75,6 +75,7 @@ def main() -> None:
     parser.add_argument("--scale", type=int, nargs="+", default=[1, 10])
     parser.add_argument("--folder", help="where the files go, up to 5 GB of them")
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--no-plots", action="store_true")
     parser.add_argument("--cold", action="store_true", help="do not run the first scale twice")
     options = parser.parse_args()
     print("| Job | Scale | Seconds | Of which work | MB | Floor | Peer |\n|---|---|---|---|---|---|---|")
@@ -87,6 +88,8 @@ def main() -> None:
                 )
                 for job in FAMILIES[family](scale):
                     words = job.words.split()
+                    if options.no_plots and words[0] == "plot":
+                        continue
                     if scale == options.scale[0] and not options.cold:
                         run_shoal(words)
                     cost = run_shoal(words)

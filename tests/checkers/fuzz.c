@@ -27,7 +27,9 @@ static shoal_status read_line(const char *path, shoal_error *err)
     shoal_line line;
     shoal_lattice lattice = {0};
     shoal_status status = shoal_lattice_read(&(shoal_lattice_source){path}, &line, err);
-    if (!status) status = shoal_lattice_compile(&line, (shoal_lattice_wish){true, true}, &lattice, err);
+    if (!status)
+        status = shoal_lattice_compile(&line, (shoal_lattice_wish){true, true, .gathers_repeats = true},
+                                       &lattice, err);
     shoal_lattice_free(&lattice);
     shoal_line_free(&line);
     return status;

@@ -66,6 +66,22 @@ TEST(a_bend_passes_its_drift_in_y_on)
     assert_int_equal(steps[2].kind, SHOAL_STEP_DRIFT);
 }
 
+TEST(equal_kicks_in_a_row_become_one_step)
+{
+    shoal_step steps[] = {SHOAL_STEP(BEND, 1, 2),  SHOAL_STEP(BEND, 1, 2), SHOAL_STEP(BEND, 1, 2, 3),
+                          SHOAL_STEP(LENS, 1, 2),  SHOAL_STEP(LENS, 1, 2), SHOAL_STEP(LENS, 1, -1),
+                          SHOAL_STEP(LENS, 1, -1), SHOAL_STEP(LENS, 1, -1)};
+    const shoal_step_kind kinds[] = {SHOAL_STEP_BENDS, SHOAL_STEP_BEND, SHOAL_STEP_LENS, SHOAL_STEP_LENS,
+                                     SHOAL_STEP_QUADRUPOLES};
+    shoal_vector tables = {0};
+    steps[7].drift_y = 5;
+    assert_int_equal(shoal_pass_gather_repeats(steps, SHOAL_LEN(steps), &tables), SHOAL_LEN(kinds));
+    for (size_t i = 0; i < SHOAL_LEN(kinds); i++) assert_int_equal(steps[i].kind, kinds[i]);
+    assert_int_equal(steps[4].table.count, 2);
+    assert_near(((const shoal_pair *)tables.items)[steps[4].table.first + 1].second, 5, 0);
+    shoal_vector_free(&tables);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(idle_steps_and_repeated_limit_tests_go),
@@ -73,6 +89,7 @@ int main(void)
                                        cmocka_unit_test(only_verdicts_are_dropped_for_the_fast_program),
                                        cmocka_unit_test(drifts_merge_unless_they_double_back),
                                        cmocka_unit_test(a_sector_absorbs_normal_kicks_alone),
-                                       cmocka_unit_test(a_bend_passes_its_drift_in_y_on)};
+                                       cmocka_unit_test(a_bend_passes_its_drift_in_y_on),
+                                       cmocka_unit_test(equal_kicks_in_a_row_become_one_step)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -183,7 +183,7 @@ kernel void backward(shoal_grid grid, global const ushort4 *places, global const
                      global const float8 *rays, uint first_key, global const float8 *replies,
                      global const uchar *record_counts, global const uint2 *record_leaves,
                      global const float8 *record_stretches, uint sharers, ulong first, uint views,
-                     global long4 *sums, global uint *witnesses)
+                     global long4 *sums, volatile global uint *witnesses)
 {
     const uint index = get_global_id(0) / sharers, key = scramble(first_key + index);
     if (index >= count || get_global_id(0) % sharers >= record_counts[index]) return;

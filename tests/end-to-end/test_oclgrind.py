@@ -48,7 +48,8 @@ def simulate(words: list[object]) -> set[str]:
     faults = [
         report for report in re.split(r"\n(?=\S)", done.stderr) if "\n\t" in report and not is_meant(report)
     ]
-    assert not faults, (words, faults[0])
+    by_place = {tuple(re.findall(r"At line.*", fault)): fault for fault in faults}
+    assert not faults, "\n".join([str(words), *by_place.values()])
     return set(re.findall(r"Instructions executed for kernel '(\w+)'", done.stdout))
 
 

@@ -38,8 +38,8 @@ shoal_path shoal_path_follow(const char *path)
 
 bool shoal_file_has_extension(const char *path, const char *extension)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcasecmp(dot, extension) == 0;
+    const size_t length = strlen(path), wanted = strlen(extension);
+    return length >= wanted && strcasecmp(path + length - wanted, extension) == 0;
 }
 
 bool shoal_file_exists(const char *path)

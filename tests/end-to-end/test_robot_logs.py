@@ -53,7 +53,11 @@ def test_one_drive_in_every_form(tmp_path: Path) -> None:
     (tmp_path / "saved.csv.gz").write_bytes(
         gzip.compress("\r\n".join(rows).replace(".", ",").encode("utf-8-sig"))
     )
-    saved = follow(tmp_path, tmp_path / "saved.csv.gz", "--beacons", tmp_path / "beacons.csv")
+    truth = tmp_path / "truth.csv.gz"
+    truth.write_bytes(gzip.compress(b"time,x,y,theta\n0,8,2,0\n9,8,2,0\n"))
+    saved = follow(
+        tmp_path, tmp_path / "saved.csv.gz", "--beacons", tmp_path / "beacons.csv", "--truth", truth
+    )
     assert_same_bits(saved.path, plain.path)
     assert (saved.summary["unknown_beacons"], saved.summary["unused_sightings"]) == (1, 1)
 

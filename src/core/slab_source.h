@@ -16,7 +16,8 @@ struct shoal_slab_source {
 static inline shoal_status shoal_source_read(const shoal_slab_source *source, shoal_slab slab, void *values,
                                              shoal_error *err)
 {
-    return source->read(source, slab, values, err);
+    /* An empty array may still have an enormous axis. */
+    return shoal_slab_values(&source->shape, slab) ? source->read(source, slab, values, err) : SHOAL_OK;
 }
 
 /* Each of these borrows the original. With one axis: */

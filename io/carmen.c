@@ -30,7 +30,7 @@ static shoal_status read_ranges(char **line, shoal_vector *ranges, uint64_t *cou
     shoal_status status = read_count(line, count, err);
     for (uint64_t i = 0; !status && i < *count; i++) {
         double number = 0;
-        if (strncasecmp(*line, "inf", 3) == 0)
+        if (strncasecmp(*line + strspn(*line, "+-"), "inf", 3) == 0)
             shoal_words_next(line);
         else
             status = shoal_words_numbers(line, &number, 1, err);

@@ -5,6 +5,7 @@
 #include "core/quantity.h"
 #include "io/table.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -96,6 +97,13 @@ static shoal_status open_sheet(const char *path, unsigned wanted, sheet *s, shoa
     return status;
 }
 
+/* Other programs often give 7.0 or 007 for 7. But 0E15 and 0D34 are addresses, not zero with an exponent. */
+static bool may_be_respelt(const char *name)
+{
+    const int after_digits = tolower((unsigned char)name[strspn(name, "0123456789")]);
+    return strpbrk(name, ".,") || (name[0] == '0' && after_digits != 'e' && after_digits != 'd');
+}
+
 static shoal_status read_row(sheet *s, uint64_t row, shoal_error *err)
 {
     shoal_status status = shoal_table_go_to(s->table, row, err);
@@ -106,12 +114,12 @@ static shoal_status read_row(sheet *s, uint64_t row, shoal_error *err)
         s->at[role] *= s->scales[role];
     }
     if (status || !has(s, BEACON)) return status;
-    /* A column of numbers with gaps often comes back from other programs with 7.0 for 7. */
     double number;
     const char *name = shoal_table_text(s->table, s->columns[BEACON]);
-    const bool is_number = strpbrk(name, ".,") || name[0] == '0'
-                               ? !shoal_table_real(s->table, s->columns[BEACON], &number, err)
-                               : false;
+    /* A double would round a longer number, and so take one beacon for another. */
+    const bool is_number = may_be_respelt(name) &&
+                           !shoal_table_real(s->table, s->columns[BEACON], &number, err) &&
+                           fabs(number) < 0x1p53;
     const int length = is_number ? snprintf(s->named.name, sizeof s->named.name, "%.17g", number)
                                  : snprintf(s->named.name, sizeof s->named.name, "%s", name);
     if (length < (int)sizeof s->named.name) return SHOAL_OK;

@@ -62,6 +62,28 @@ def test_one_drive_in_every_form(tmp_path: Path) -> None:
     assert (saved.summary["unknown_beacons"], saved.summary["unused_sightings"]) == (1, 1)
 
 
+@pytest.mark.parametrize(
+    ("known", "respelt", "stranger"),
+    [
+        ("0E15", "0e15", "0D34"),
+        ("0xDECA010000001234", "0xdeca010000001234", "0xDECA010000001235"),
+        ("07", "7.0", "70"),
+    ],
+)
+def test_beacons_with_names_like_numbers_are_told_apart(
+    tmp_path: Path, known: str, respelt: str, stranger: str
+) -> None:
+    rows = ["time,v,w,beacon,range,bearing", "0,1,0,,,", f"1,1,0,{respelt},3,0", f"2,1,0,{stranger},9,0"]
+    beacons = write_lines(tmp_path / "beacons.csv", ["beacon,x,y", f"{known},4,0"])
+    summary = follow(tmp_path, write_lines(tmp_path / "log.csv", rows), "--beacons", beacons).summary
+    assert (summary["sightings"], summary["unknown_beacons"]) == (1, 1)
+
+
+def test_each_spelling_of_no_echo(tmp_path: Path) -> None:
+    log = write_lines(tmp_path / "log.clf", ["FLASER 7 0 -1 inf +Inf -inf 2 81.9 0 0 0 0 0 0 0 host 0"])
+    assert follow(tmp_path, log, "--map", robots.office().save(tmp_path / "map.yaml")).summary["beams"] == 1
+
+
 def test_a_table_of_poses_and_a_calibrated_camera(tmp_path: Path) -> None:
     beacons = np.array([[20, 0], [20, 9], [17, 12], [22, 5], [18, -3]])
     rows = ["time [ms],x,y,yaw [deg],id,range [mm],bearing"]

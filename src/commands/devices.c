@@ -64,7 +64,7 @@ static shoal_status run(const shoal_call *call, shoal_error *err)
     shoal_device_wish wish;
     shoal_device *device = NULL;
     void *gathered = NULL;
-    shoal_status status = shoal_command_wish(call, true, &wish, err);
+    shoal_status status = shoal_team_agree(team, shoal_command_wish(call, true, &wish, err), err);
     if (!status) status = shoal_device_open(team, &wish, &device, err);
     if (!status)
         status = shoal_team_gather(team, shoal_device_get_binding(device), sizeof(shoal_device_binding),

@@ -138,9 +138,11 @@ done:
 
 const shoal_command shoal_localize_command = {
     .name = "localize",
-    .usage = "LOG -o RUN.h5 --particles N [--map MAP.yaml] [--robot K] [--start X,Y,THETA]",
+    .usage = "LOG -o RUN.h5 [--map MAP.yaml] [--beacons FILE] [--robot K] [--start X,Y,THETA]",
     .summary = "Find a robot's path from a CARMEN laser log, an MRCLAM folder or a CSV log, with a particle "
                "filter.\n"
+               "A CSV log has the columns time, v, w (or x, y, theta), beacon, range and bearing.\n"
+               "Units are metres, seconds and radians.\n"
                "If a run is stopped or killed, the same command continues it, on any number of ranks.",
     .example = "shoal localize run.clf --map floor.yaml --particles 1e8 --kld -o run.h5",
     .operand_count = 1,

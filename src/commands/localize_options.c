@@ -49,7 +49,7 @@ static const char *const need_names[NEEDS] = {
       "a range reads M + SCALE times the true one")                                                          \
     X(beams, "beams", "N", LASER, 1, 1e5, "60", "beams of each scan to use")                                 \
     X(beam_angles, "beam-angles", "FIRST,STEP", LASER, -360, 360, "",                                        \
-      "in degrees, where the log does not say")                                                              \
+      "in degrees, in place of the log's own")                                                               \
     X(hit_noise, "hit-noise", "M", LASER, 1e-4, 100, "0.1", "sigma of a beam's end from a wall")             \
     X(independent_beams, "independent-beams", "N", LASER, 0.01, 1e5, "20",                                   \
       "a scan counts for this many beams at most")                                                           \

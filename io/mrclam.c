@@ -1,6 +1,7 @@
 /* A folder of the UTIAS Multi-Robot Cooperative Localization and Mapping data set. */
 #include "io/robot_log_formats.h"
 
+#include "core/numbers.h"
 #include "io/folders.h"
 #include "io/words.h"
 
@@ -125,7 +126,7 @@ shoal_status shoal_mrclam_read(const shoal_log_source *source, shoal_robot_log *
     uint64_t robot = 0;
     log->format = "MRCLAM";
     shoal_status status = choose_robot(source, &robot, err);
-    for (size_t i = 0; !status && i < sizeof files / sizeof *files; i++) {
+    for (size_t i = 0; !status && i < SHOAL_LEN(files); i++) {
         r = (reading){log, r.subjects, files[i].least_numbers, files[i].most_numbers, files[i].take};
         status = shoal_words_read(find_file(source->path, files[i].is_robots ? robot : 0, files[i].name).text,
                                   read_line, &r, err);

@@ -1,6 +1,6 @@
 #include "io/segments.h"
 
-#include <libgen.h>
+#include "io/folders.h"
 
 shoal_segments shoal_segments_in_folder(const char *folder, uint64_t step)
 {
@@ -14,11 +14,10 @@ shoal_segments shoal_segments_in_result(const char *path)
 
 shoal_segments shoal_segments_of(const char *opened, const shoal_record *record)
 {
-    shoal_path copy = shoal_path_format("%s", opened);
-    const char *folder = dirname(copy.text);
+    const shoal_path folder = shoal_path_parent(opened);
     const bool is_state =
-        record->step < record->steps && shoal_file_exists(shoal_partial_segment(folder, 0).text);
-    return is_state ? shoal_segments_in_folder(folder, record->step) : shoal_segments_in_result(opened);
+        record->step < record->steps && shoal_file_exists(shoal_partial_segment(folder.text, 0).text);
+    return is_state ? shoal_segments_in_folder(folder.text, record->step) : shoal_segments_in_result(opened);
 }
 
 shoal_status shoal_segments_next(shoal_segments *segments, shoal_error *err)

@@ -7,7 +7,7 @@ enum { QX, QY, DIFFUSION, ANGLE, RADIUS };
 
 static const char diffusion_label[] = "diffusion: log₁₀ of the tune change";
 
-/* The lines m Qx + n Qy = p.  */
+/* The lines m Qx + n Qy = p. */
 static void add_resonances(shoal_span x, shoal_span y, shoal_layer *guides)
 {
     enum { HIGHEST_ORDER = 5, MOST_LINES = 20 };

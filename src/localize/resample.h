@@ -1,5 +1,5 @@
-/* Systematic resampling of a population across the ranks. Both are Collective, and follow a survey. luck is a
- * random number that all ranks share. */
+/* Systematic resampling of a population across the ranks. Collective unless it says Local, and after a
+ * survey. luck is a random number that all ranks share. */
 #ifndef SHOAL_RESAMPLE_H
 #define SHOAL_RESAMPLE_H
 

@@ -104,6 +104,20 @@ static bool is_gap(char c)
     return c == ' ' || c == '\t' || c == '\0';
 }
 
+/* The end of the text if it has none. A # within a word is part of a name. */
+static char *find_comment(char *text)
+{
+    char *start = strchrnul(text, '#');
+    while (*start && start > text && !is_gap(start[-1])) start = strchrnul(start + 1, '#');
+    return start;
+}
+
+static void cut_at(const char *text, char *end)
+{
+    while (end > text && is_gap(end[-1])) end--;
+    *end = '\0';
+}
+
 /* Moves *text past one corner, and *end past its copy, whose indices all count from the start. */
 static shoal_status screen_corner(screening *s, char **text, char **end, shoal_error *err)
 {
@@ -165,7 +179,11 @@ static shoal_status screen_material(void *context, char *line, shoal_error *err)
         put_line(materials, "map_Kd", line);
         s->shifts_textures |= *line == '-' && (strstr(line, "-s ") || strstr(line, "-o "));
     }
-    if (strcasecmp(keyword, "newmtl") == 0) put_line(materials, "newmtl", line);
+    if (strcasecmp(keyword, "newmtl") == 0) {
+        char *comment = find_comment(line);
+        if (*comment && is_gap(comment[1])) cut_at(line, comment);
+        put_line(materials, "newmtl", line);
+    }
     if (is_diffuse) put(materials, "Ns 1\n");
     const char *key = is_diffuse                       ? "Kd"
                       : strcasecmp(keyword, "Ks") == 0 ? "Ks"
@@ -201,24 +219,32 @@ static shoal_status screen_libraries(screening *s, char *names, shoal_error *err
     return status;
 }
 
+/* Exporters write names such as Material #25, which only the library tells from a name and a comment. */
+static void use_material(screening *s, char *name)
+{
+    const shoal_vector *materials = &s->text->materials;
+    char *comment = find_comment(name);
+    cut_at(name, strchr(name, '\0'));
+    if (*comment) {
+        const shoal_path whole = shoal_path_format("newmtl %.1000s\n", name);
+        if (!memmem(materials->items, materials->count, whole.text, strlen(whole.text)))
+            cut_at(name, comment);
+    }
+    s->material = shoal_path_format("%.1000s", *name ? name : "none");
+    put_line(&s->text->faces, "usemtl", s->material.text);
+}
+
 static shoal_status screen_line(screening *s, char *line, shoal_error *err)
 {
     line += strspn(line, " \t");
     const char *keyword = shoal_words_next(&line);
-    const char *end = strchrnul(line, '#');
-    while (*end && end > line && !is_gap(end[-1])) end = strchrnul(end + 1, '#'); /* a name may hold one */
-    size_t length = (size_t)(end - line);
-    while (length > 0 && is_gap(line[length - 1])) length--;
-    line[length] = '\0';
+    if (s->builder->request->wants_looks && strcasecmp(keyword, "usemtl") == 0) use_material(s, line);
+    cut_at(line, find_comment(line));
     if (strcasecmp(keyword, "f") == 0) return screen_face(s, line, err);
     if (strcasecmp(keyword, "v") == 0) return screen_point(s, line, err);
     if (strcasecmp(keyword, "vt") == 0) return screen_vector(s, UV, line, err);
     if (strcasecmp(keyword, "vn") == 0) return screen_vector(s, NORMAL, line, err);
     if (strcasecmp(keyword, "mtllib") == 0) return screen_libraries(s, line, err);
-    if (strcasecmp(keyword, "usemtl") == 0 && s->builder->request->wants_looks) {
-        s->material = shoal_path_format("%.1000s", *line ? line : "none");
-        put_line(&s->text->faces, "usemtl", s->material.text);
-    }
     if (strcasecmp(keyword, "surf") == 0)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "free-form surfaces are not supported; export the model as polygons");
@@ -228,14 +254,14 @@ static shoal_status screen_line(screening *s, char *line, shoal_error *err)
     return SHOAL_OK;
 }
 
-/* A backslash at its end joins a line to the next. */
+/* A backslash at its end joins a line to the next, unless it is in a comment. */
 static shoal_status screen_lines(screening *s, shoal_text_file *file, shoal_error *err)
 {
     shoal_vector joined = {0};
     shoal_status status;
     for (char *line; !(status = shoal_text_next_line(file, &line, err)) && line;) {
         const size_t length = strlen(line);
-        const bool goes_on = length > 0 && line[length - 1] == '\\' && line[0] != '#';
+        const bool goes_on = length > 0 && line[length - 1] == '\\' && !*find_comment(line);
         s->line_number = shoal_text_line_number(file);
         if (goes_on) line[length - 1] = ' ';
         if (goes_on || joined.count > 0) shoal_vector_append(&joined, line, length + !goes_on, 1);
@@ -247,6 +273,11 @@ static shoal_status screen_lines(screening *s, shoal_text_file *file, shoal_erro
         shoal_error_prefix(err, "line %" PRIu64, s->line_number);
         break;
     }
+    if (!status && joined.count > 0)
+        status = SHOAL_FAIL(err, SHOAL_EINPUT,
+                            "line %" PRIu64
+                            ": it ends in a backslash, but no line follows; the file may be cut short",
+                            s->line_number);
     shoal_vector_free(&joined);
     return status;
 }

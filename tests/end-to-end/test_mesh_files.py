@@ -144,6 +144,21 @@ def test_missing_textures_are_one_warning_and_leave_the_colours(tmp_path: Path) 
     assert (picture == 204).all() and warnings.count("\n") == 1 and "a.mtl" in warnings
 
 
+def test_obj_comments_join_no_lines_and_are_no_part_of_a_name(tmp_path: Path) -> None:
+    put(tmp_path / "a.mtl", "newmtl paint#1 # red\nKd 1 0 0\n")
+    text = "mtllib a.mtl\n" + SQUARE + "usemtl paint#1\n  # from C:\\\nf 1 2 3 # D:\\\nf 1 3 4\n"
+    picture, warnings = look(put(tmp_path / "a.obj", text))
+    assert (picture == [255, 0, 0]).all() and warnings == ""
+
+
+def test_materials_may_be_numbered_with_a_hash(tmp_path: Path) -> None:
+    put(tmp_path / "a.mtl", "newmtl Material #1\nKd 1 0 0\nnewmtl Material #2\nKd 0 0 1\nnewmtl b\nKd 0 1 0")
+    faces = "v 0 -1 0\nv 0 1 0\nusemtl %s\nf 1 5 6 4\nusemtl Material #2 \nf 5 2 3 6\n"
+    for name, colour in ("Material #1", [255, 0, 0]), ("b #1", [0, 255, 0]):
+        picture, _ = look(put(tmp_path / "a.obj", "mtllib a.mtl\n" + SQUARE + faces % name))
+        assert picture[0].tolist() == [colour, [0, 0, 255]]
+
+
 def test_no_address_is_followed(tmp_path: Path) -> None:
     """Each names a file that is there, and would change the picture."""
     save(tmp_path / "skin.png", QUARTERS)
@@ -241,6 +256,7 @@ BAD = {
     "comma.obj": ("v 1,5 2,5 0\n", "line 1: '1,5'"),
     "nan.obj": (SQUARE + "v 0 nan 0\n", "line 5: 'nan'"),
     "curved.obj": (SQUARE + "surf 0 1 0 1 1 2 3 4\n", "line 5: free-form"),
+    "cut.obj": (SQUARE + "f 1 2 3\nf 1 3 4 \\\n", "line 6: it ends in a backslash"),
     "empty.obj": ("# nothing\n", "it is empty"),
     "bare.obj": (SQUARE, "no faces"),
     "high.ply": (TEXT_PLY + "3 0 1 4\n", "line 15: face 0: the index 4"),

@@ -51,7 +51,8 @@ const char *shoal_x3d_text(const shoal_x3d_node *node, const char *name)
 bool shoal_x3d_flag(const shoal_x3d_node *node, const char *name, bool otherwise)
 {
     const char *text = shoal_x3d_text(node, name);
-    return *text ? strcasestr(text, "true") != NULL : otherwise;
+    /* The text runs on through any comment after the value. */
+    return *text ? strncasecmp(text + strspn(text, " \""), "true", strlen("true")) == 0 : otherwise;
 }
 
 static void parse_numbers(shoal_x3d_tree *tree, const shoal_x3d_node *node, shoal_x3d_field *field)

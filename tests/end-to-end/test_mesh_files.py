@@ -159,6 +159,12 @@ def test_materials_may_be_numbered_with_a_hash(tmp_path: Path) -> None:
         assert picture[0].tolist() == [colour, [0, 0, 255]]
 
 
+def test_a_comment_does_not_set_a_flag(tmp_path: Path) -> None:
+    tube = "Shape { geometry Cylinder { top FALSE # TRUE closes it\n bottom TRUE } }"
+    found = measure([(0, 1, 0), (0, -1, 0)], put(tmp_path / "a.wrl", tube))
+    np.testing.assert_allclose(found["distance"], [1, 0], atol=0.005)
+
+
 def test_no_address_is_followed(tmp_path: Path) -> None:
     """Each names a file that is there, and would change the picture."""
     save(tmp_path / "skin.png", QUARTERS)

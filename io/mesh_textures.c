@@ -51,7 +51,7 @@ uint32_t shoal_mesh_add_texels(shoal_mesh_builder *builder, shoal_texture textur
     return mesh->textures.out_of_memory ? 0 : (uint32_t)mesh->textures.count;
 }
 
-/* A texture is decoded as a photograph is. */
+/* A texture is decoded as a photograph is, but is opaque. */
 static shoal_status read_texture(shoal_mesh_builder *builder, shoal_path path, unsigned clamps,
                                  uint32_t *number, shoal_error *err)
 {
@@ -65,7 +65,8 @@ static shoal_status read_texture(shoal_mesh_builder *builder, shoal_path path, u
                                  .views = &(shoal_view){.name = path.text, .image = path.text},
                                  .cameras = &(shoal_camera){{picture.width, picture.height}}};
     if (!(status = shoal_picture_allocate(&picture, err)))
-        status = shoal_photos_read(&alone, &(shoal_photo){0, 1, picture.type, picture.samples}, 1, err);
+        status = shoal_photos_read(
+            &alone, &(shoal_photo){0, 1, picture.type, picture.samples, .ignores_alpha = true}, 1, err);
     if (!status) *number = shoal_mesh_add_texels(builder, texture, picture.samples);
     free(picture.samples);
     SHOAL_VECTOR_PUSH(&builder->mesh->pictures, &(char *){strdup(path.text)});

@@ -21,23 +21,24 @@ static inline float sample_at(const shoal_picture *picture, size_t index)
     return value > 0 ? (value < 1 ? value : 1) : 0;
 }
 
-static inline void add_colour(const shoal_picture *picture, size_t pixel, float sum[3])
+static inline void add_colour(const shoal_picture *picture, size_t pixel, bool ignores_alpha, float sum[3])
 {
     const size_t channels = (size_t)picture->channels, first = pixel * channels, step = channels >= 3;
-    const float alpha = channels % 2 ? 1 : sample_at(picture, first + channels - 1);
+    const float alpha = channels % 2 || ignores_alpha ? 1 : sample_at(picture, first + channels - 1);
     for (size_t c = 0; c < 3; c++) sum[c] += alpha * sample_at(picture, first + c * step);
 }
 
 typedef struct {
     shoal_picture image, mask;
     float mask_floor; /* what lossy compression may leave of black */
+    bool ignores_alpha;
 } sources;
 
 static bool is_masked(const sources *from, size_t pixel)
 {
     float colour[3] = {0};
     if (!from->mask.samples) return false;
-    add_colour(&from->mask, pixel, colour);
+    add_colour(&from->mask, pixel, false, colour);
     return colour[0] + colour[1] + colour[2] <= 3 * from->mask_floor;
 }
 
@@ -48,7 +49,7 @@ static void average_square(const sources *from, size_t corner, size_t side, floa
     for (size_t y = 0; y < side; y++) {
         for (size_t x = 0; x < side; x++) {
             const size_t pixel = corner + y * (size_t)from->image.width + x;
-            add_colour(&from->image, pixel, sum);
+            add_colour(&from->image, pixel, from->ignores_alpha, sum);
             if (is_masked(from, pixel)) mean[3] = 0;
         }
     }
@@ -99,7 +100,7 @@ static shoal_status decode(void *context, size_t index, shoal_error *err)
     const shoal_photo *photo = &batch->photos[index];
     const shoal_view *view = &batch->dataset->views[photo->view];
     const shoal_lens *lens = &batch->dataset->cameras[photo->view].lens;
-    sources from = {0};
+    sources from = {.ignores_alpha = photo->ignores_alpha};
     shoal_status status = read_sized(view->image, lens, &from.image, err);
     if (!status && view->mask) {
         status = read_sized(view->mask, lens, &from.mask, err);

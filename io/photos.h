@@ -12,6 +12,7 @@ typedef struct {
     int shrink; /* each pixel is the mean of a square of this side: see shoal_lens_shrink for the size */
     shoal_sample_type type; /* SHOAL_SAMPLE_UINT8 or SHOAL_SAMPLE_UINT16 */
     void *pixels;           /* the caller's; NULL only tests that the files can be decoded */
+    bool ignores_alpha;     /* of the image, whose colours then stay as they are */
 } shoal_photo;
 
 typedef struct shoal_photo_batch shoal_photo_batch;

@@ -144,6 +144,11 @@ def test_missing_textures_are_one_warning_and_leave_the_colours(tmp_path: Path) 
     assert (picture == 204).all() and warnings.count("\n") == 1 and "a.mtl" in warnings
 
 
+def test_the_transparency_of_a_texture_is_not_used(tmp_path: Path) -> None:
+    save(tmp_path / "maps/skin.png", np.dstack([QUARTERS, np.array([[255, 128], [1, 0]], np.uint8)]))
+    np.testing.assert_array_equal(look(put(tmp_path / "a.ply", TEXTURED["corners.ply"]))[0], QUARTERS)
+
+
 def test_obj_comments_join_no_lines_and_are_no_part_of_a_name(tmp_path: Path) -> None:
     put(tmp_path / "a.mtl", "newmtl paint#1 # red\nKd 1 0 0\n")
     text = "mtllib a.mtl\n" + SQUARE + "usemtl paint#1\n  # from C:\\\nf 1 2 3 # D:\\\nf 1 3 4\n"

@@ -170,7 +170,10 @@ static bool has_part(const char *folder, shoal_colmap_part part, bool is_binary)
 
 static shoal_status read_model(const char *folder, shoal_listing *listing, shoal_error *err)
 {
-    const bool is_binary = has_part(folder, SHOAL_COLMAP_CAMERAS, true);
+    const char *named = listing->request->path;
+    const bool names_text = shoal_file_has_extension(named, ".txt") && shoal_is_file(named) &&
+                            has_part(folder, SHOAL_COLMAP_CAMERAS, false);
+    const bool is_binary = !names_text && has_part(folder, SHOAL_COLMAP_CAMERAS, true);
     const bool wants_points =
         listing->request->needs_photographs && has_part(folder, SHOAL_COLMAP_POINTS, is_binary);
     shoal_colmap colmap = {listing};

@@ -121,6 +121,13 @@ def test_a_model_finds_the_images_above_it(tmp_path: Path, place: str) -> None:
     assert probe(tmp_path / place) == probe(tmp_path)
 
 
+def test_a_text_model_that_is_named_is_read_beside_a_binary_one(tmp_path: Path) -> None:
+    binary, text = make(tmp_path, datasets.write_colmap_binary), random_views("c.png")
+    datasets.write_colmap_text(tmp_path, text)
+    assert_cameras(probe(tmp_path), binary)
+    assert_cameras(probe(tmp_path / "sparse/0/images.txt"), text)
+
+
 def test_the_fingerprint_follows_content_and_not_place(tmp_path: Path) -> None:
     views = random_views(*NAMES)
     points = np.random.default_rng(3).normal(size=(30, 3))

@@ -109,14 +109,27 @@ static shoal_status check_model(const production *p, const char *folder, shoal_e
     return status;
 }
 
+static shoal_status check_light_name(const production *p, shoal_error *err)
+{
+    const shoal_dataset *views = p->series[0].views;
+    const bool has_both = p->given->light_depth && p->series[0].gallery.wants[SHOAL_MAP_DEPTH];
+    for (size_t i = 0; has_both && i < views->count; i++)
+        if (strcmp(views->views[i].stem, p->series[1].views->views->stem) == 0)
+            return SHOAL_FAIL(
+                err, SHOAL_EINPUT,
+                "--light-depth: light.depth.tif is the depth of the view %s too; rename that view",
+                views->views[i].name);
+    return SHOAL_OK;
+}
+
 static shoal_status check_outputs(const production *p, shoal_error *err)
 {
     const shoal_run_options *run = &p->call->common.run;
-    shoal_status status = SHOAL_OK;
+    shoal_status status = check_light_name(p, err);
     /* The views know the photographs that they came with, which the shots do not. */
     shoal_gallery beside_photographs = p->series[0].gallery;
     beside_photographs.dataset = p->series[0].views;
-    if (p->given->film.frames == SHOAL_NOT_GIVEN)
+    if (!status && p->given->film.frames == SHOAL_NOT_GIVEN)
         status = shoal_gallery_check(&beside_photographs, true, err);
     for (const series *s = p->series; s < p->series + SHOAL_LEN(p->series); s++) {
         for (uint64_t frame = 0; !status && s->model_folder && s->shots.count > 0 && frame < p->frames;

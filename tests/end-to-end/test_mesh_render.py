@@ -351,6 +351,12 @@ def test_the_cameras_of_a_folder_are_not_hidden(cube: Path, tmp_path: Path) -> N
     assert any(tmp_path.rglob("a.png")) and not (tmp_path / "sparse").exists()
 
 
+def test_the_depth_from_the_light_replaces_that_of_no_view(cube: Path, tmp_path: Path) -> None:
+    write_colmap_text(tmp_path, random_views("dark.png", "light.png"))
+    words = ["--views", tmp_path, "--depth", "--light-depth", "--light-size", 8, "-o", tmp_path / "out"]
+    assert "light.depth.tif" in refusal("render", cube, *words)
+
+
 def test_nothing_is_replaced_unasked(cube: Path, tmp_path: Path) -> None:
     words = ["render", cube, "--size", "8x8"]
     shoal(*words, "-o", tmp_path / "first")

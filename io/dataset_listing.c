@@ -79,8 +79,8 @@ shoal_status shoal_entry_set_pose(shoal_entry *entry, const double rotation[9], 
     const double tolerance = 0.01;
     shoal_vec3 rows[3], duals[3], centre = {0};
     memcpy(rows, rotation, sizeof rows);
+    shoal_vec3_adjugate(rows, duals);
     for (int i = 0; i < 3; i++) {
-        duals[i] = shoal_vec3_cross(rows[(i + 1) % 3], rows[(i + 2) % 3]);
         if (!(fabs(shoal_vec3_length(rows[i]) - 1) < tolerance &&
               fabs(shoal_vec3_dot(rows[i], rows[(i + 1) % 3])) < tolerance))
             return SHOAL_FAIL(err, SHOAL_EINPUT, "the camera's orientation is not a rotation");

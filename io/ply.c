@@ -2,7 +2,6 @@
 
 #include <assert.h>
 #include <endian.h>
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -65,8 +64,7 @@ shoal_status shoal_ply_close(shoal_ply *ply, shoal_status status, shoal_error *e
         if (fseek(ply->output.stream, 0, SEEK_SET) == 0)
             write_header(ply);
         else
-            status = SHOAL_FAIL(err, SHOAL_ESYSTEM, "%s: cannot write it: %s", ply->output.final.text,
-                                strerror(errno));
+            status = shoal_file_fail_to_write(ply->output.final.text, err);
     }
     return shoal_output_close(&ply->output, status, err);
 }

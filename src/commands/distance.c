@@ -132,7 +132,8 @@ const shoal_command shoal_distance_command = {
     .usage = "POINTS MESH [-o OUT.csv|OUT.h5] [--radius R] [--within D]",
     .summary =
         "Find the nearest point of a mesh's surface for each of many points.\n"
-        "POINTS is a table, an array or a mesh. For a mesh, this also reports its accuracy and completeness.",
+        "POINTS is a table with the columns x, y and z, an (N, 3) array in FILE.npy or FILE.h5:/dataset,\n"
+        "or a mesh. For a mesh, this also reports its accuracy and completeness.",
     .example = "shoal distance result.ply truth.obj --within 0.002",
     .operand_count = 2,
     .traits = SHOAL_MAY_WRITE | SHOAL_USES_DEVICE,

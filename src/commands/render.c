@@ -48,8 +48,8 @@ static const shoal_option options[] = {
     {"cube-depth", "float|16|24", SHOAL_OPTION_TEXT, AT(mesh.cube_depth),
      "mesh: lengths (default), or OpenGL's window depth in so many bits"},
     {"near", "D", SHOAL_OPTION_POSITIVE, AT(mesh.near),
-     "mesh: the planes of that depth (default: a thousandth of far)"},
-    {"far", "D", SHOAL_OPTION_POSITIVE, AT(mesh.far), "mesh: (default: just beyond the mesh)"},
+     "mesh: the near plane of window depth (default: a thousandth of far)"},
+    {"far", "D", SHOAL_OPTION_POSITIVE, AT(mesh.far), "mesh: its far plane (default: just beyond the mesh)"},
     SHOAL_FILM_OPTIONS(AT(mesh.film)),
     {0}};
 

@@ -1,20 +1,25 @@
+#include "io/folders.h"
 #include "io/store_array.h"
 #include "io/store_hdf5.h"
 #include "mpi/partition.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* The signature may follow a user block, as in MATLAB's files, of 512 bytes times a power of two. */
 bool shoal_store_is_hdf5(const char *path)
 {
-    char start[8] = "";
-    FILE *stream = fopen(path, "rbe");
-    if (!stream) return false;
-    const bool matches =
-        fread(start, sizeof start, 1, stream) == 1 && memcmp(start, "\x89HDF\r\n\x1A\n", 8) == 0;
-    fclose(stream);
+    const int file = shoal_is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (file < 0) return false;
+    char signature[8];
+    bool matches = false;
+    for (uint64_t offset = 0; !matches && shoal_file_read_at(file, offset, sizeof signature, signature);
+         offset = shoal_max(512, 2 * offset))
+        matches = memcmp(signature, "\x89HDF\r\n\x1A\n", sizeof signature) == 0;
+    close(file);
     return matches;
 }
 

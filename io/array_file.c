@@ -26,6 +26,15 @@ shoal_array_name shoal_array_name_parse(const char *name)
                               .is_hdf5 = has_hdf5_extension(name)};
 }
 
+shoal_path shoal_array_name_dataset(const shoal_array_name *name)
+{
+    shoal_path parts = name->dataset, plain = {""};
+    char *rest = parts.text;
+    for (const char *part; (part = strsep(&rest, "/"));)
+        if (*part && strcmp(part, ".") != 0) plain = shoal_path_format("%s/%s", plain.text, part);
+    return plain;
+}
+
 shoal_status shoal_array_file_begin(const char *name, const char *path, int flags, shoal_array_file **out,
                                     shoal_error *err)
 {

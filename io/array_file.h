@@ -19,6 +19,9 @@ typedef struct {
 
 /* Local. */
 shoal_array_name shoal_array_name_parse(const char *name);
+/* Local. The dataset without any "." or spare slash, which HDF5 passes over, so that names can be compared.
+ */
+shoal_path shoal_array_name_dataset(const shoal_array_name *name);
 
 /* Local. The content decides the format. An HDF5 file with one dataset needs no name for it. */
 shoal_status shoal_array_file_open(const char *name, shoal_array_file **out, shoal_error *err);

@@ -8,18 +8,20 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *dataset_to_write(const shoal_array_name *name)
+static shoal_path dataset_to_write(const shoal_array_name *name)
 {
-    return *name->dataset.text ? name->dataset.text : "/data";
+    const shoal_path named = shoal_array_name_dataset(name);
+    return *named.text ? named : (shoal_path){"/data"};
 }
 
 static shoal_status check_dataset(const shoal_array_name *name, bool *exists, shoal_error *err)
 {
     shoal_store *store;
     shoal_status status = shoal_store_open(name->file.text, &store, err);
-    if (!status) status = shoal_store_array_check_place(store, dataset_to_write(name), exists, err);
+    if (!status) status = shoal_store_array_check_place(store, dataset_to_write(name).text, exists, err);
     shoal_store_close(&store);
-    if (status) shoal_error_prefix(err, "%s: cannot add %s to it", name->file.text, dataset_to_write(name));
+    if (status)
+        shoal_error_prefix(err, "%s: cannot add %s to it", name->file.text, dataset_to_write(name).text);
     return status;
 }
 
@@ -37,10 +39,11 @@ shoal_status shoal_array_file_check_output(const char *name, const char *const *
     for (size_t i = 0; !status && exists && i < input_count; i++) {
         if (!inputs[i]) continue;
         const shoal_array_name input = shoal_array_name_parse(inputs[i]);
-        const char *dataset = dataset_to_write(&output);
-        const size_t length = strlen(input.dataset.text);
+        const shoal_path written = dataset_to_write(&output), read = shoal_array_name_dataset(&input);
+        const size_t length = strlen(read.text);
         /* An input may be a group, and one that names nothing is all that its file holds. */
-        if (strncmp(dataset, input.dataset.text, length) == 0 && (!dataset[length] || dataset[length] == '/'))
+        if (strncmp(written.text, read.text, length) == 0 &&
+            (!written.text[length] || written.text[length] == '/'))
             status = shoal_file_check_output(path, (const char *[]){input.file.text}, 1, err);
     }
     if (status || !exists || force) return status;
@@ -119,8 +122,9 @@ static shoal_status write_hdf5(const shoal_team *team, const shoal_array_file *d
     shoal_status status = adds ? shoal_store_create_from(team, path, name->file.text, &store, err)
                                : shoal_store_create(team, path, &store, err);
     if (!status && !adds) shoal_record_write(store, record);
-    if (!status) status = shoal_store_put_array(store, dataset_to_write(name), record->command, &source, err);
-    if (!status) shoal_store_put_text_of(store, dataset_to_write(name), "settings", record->settings);
+    if (!status)
+        status = shoal_store_put_array(store, dataset_to_write(name).text, record->command, &source, err);
+    if (!status) shoal_store_put_text_of(store, dataset_to_write(name).text, "settings", record->settings);
     shoal_store_close(&store);
     return shoal_team_agree(team, status, err);
 }

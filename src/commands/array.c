@@ -110,14 +110,15 @@ static shoal_status claim_output(array_command *c, size_t index, shoal_error *er
     output *out = &c->outputs[index];
     const shoal_array_name name = shoal_array_name_parse(out->name),
                            first = shoal_array_name_parse(c->outputs[0].name);
+    const shoal_path dataset = shoal_array_name_dataset(&name),
+                     first_dataset = shoal_array_name_dataset(&first);
     out->folder = shoal_partial_folder(name.file.text);
     c->task.runs[index].draft_path = shoal_partial_temporary(out->folder.text);
     shoal_status status = check_output(c, out, err);
     if (status) return status;
     if (index == 0 || strcmp(out->folder.text, c->outputs[0].folder.text) != 0)
         status = shoal_partial_claim(out->folder.text, &out->lock, err);
-    else if (!*name.dataset.text || !*first.dataset.text ||
-             strcmp(name.dataset.text, first.dataset.text) == 0)
+    else if (!*dataset.text || !*first_dataset.text || strcmp(dataset.text, first_dataset.text) == 0)
         status = SHOAL_FAIL(err, SHOAL_EINPUT,
                             "%s: both outputs would go there; give them two files, or name two datasets",
                             out->name);

@@ -62,6 +62,31 @@ def test_an_hdf5_output_joins_the_datasets_that_are_there(tmp_path: Path) -> Non
     assert [each.name for each in tmp_path.iterdir()] == ["data.h5"]
 
 
+@pytest.mark.parametrize("ranks", [1, 2])
+def test_an_hdf5_file_with_a_user_block_is_added_to(tmp_path: Path, ranks: int) -> None:
+    path = tmp_path / "data.h5"
+    with h5py.File(path, "w", userblock_size=2048) as file:
+        file["b"] = B
+    path.write_bytes(b"a header" + path.read_bytes()[8:])
+    shoal("array", "scan", f"{path}:/b", "-o", f"{path}:/sums", ranks=ranks)
+    assert path.read_bytes().startswith(b"a header")
+    with h5py.File(path) as file:
+        np.testing.assert_array_equal(file["b"][...], B)
+        np.testing.assert_array_equal(file["sums"][...], B.cumsum())
+
+
+def test_a_dataset_is_guarded_however_it_is_spelt(tmp_path: Path) -> None:
+    path = tmp_path / "data.h5"
+    with h5py.File(path, "w") as file:
+        file["group/b"], file["c"] = B, B
+    for name in ("./group/b", "/group/./b", "/group//b/"):
+        assert "--force" in refusal("array", "scan", f"{path}:/c", "-o", f"{path}:{name}")
+        job = ("array", "scan", f"{path}:{name}", "-o", f"{path}:/group/b", "--force")
+        assert "is an input too" in refusal(*job)
+    swap = ("array", "swap-blocks", f"{path}:/c", f"{path}:/c", "--block", 1)
+    assert "both outputs" in refusal(*swap, "-o", f"{path}:/new", "--output-b", f"{path}:./new")
+
+
 def test_a_new_hdf5_file_has_a_record_and_checksums(tmp_path: Path) -> None:
     path, z = tmp_path / "new.h5", (X + 1j).astype(complex)
     np.save(tmp_path / "a.npy", z)

@@ -1,6 +1,6 @@
 #include "commands/array_operations.h"
 
-#include "core/quantity.h"
+#include "core/real_list.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -9,18 +9,6 @@
 #include <string.h>
 
 enum { MOST_COORDINATES = 64 };
-
-/* Finite numbers between commas. Returns how many, or 0 if that is not what it is, or if there are too many.
- */
-static size_t parse_list(const char *text, double *values, size_t most)
-{
-    for (size_t count = 0; count < most && shoal_take_real(&text, &values[count]); text++) {
-        count++;
-        text += strspn(text, " ");
-        if (*text != ',') return *text ? 0 : count;
-    }
-    return 0;
-}
 
 static shoal_status refuse(const char *option, const char *wanted, const char *given, shoal_error *err)
 {
@@ -48,7 +36,7 @@ static shoal_status parse_range(const char *given, shoal_interval *range, shoal_
 {
     double ends[2];
     if (!given) return SHOAL_OK;
-    if (parse_list(given, ends, 2) != 2 || ends[0] > ends[1])
+    if (shoal_parse_reals(given, ",", ends, 2) != 2 || ends[0] > ends[1])
         return refuse("range", "LO,HI with LO at most HI", given, err);
     *range = (shoal_interval){ends[0], ends[1]};
     return SHOAL_OK;
@@ -150,9 +138,9 @@ static shoal_status multiply(shoal_array_task *task, shoal_error *err)
     const shoal_slab_source b =
         given->transposed ? shoal_source_transposed(task->inputs[1]) : *task->inputs[1];
     shoal_product product = {&task->sparse, &b, task->inputs[2], {1}, {task->inputs[2] ? 1 : 0}};
-    if (given->alpha && !parse_list(given->alpha, product.alpha, 2))
+    if (given->alpha && !shoal_parse_reals(given->alpha, ",", product.alpha, 2))
         return refuse("alpha", factor, given->alpha, err);
-    if (given->beta && !parse_list(given->beta, product.beta, 2))
+    if (given->beta && !shoal_parse_reals(given->beta, ",", product.beta, 2))
         return refuse("beta", factor, given->beta, err);
     if (!product.c && (product.beta[0] != 0 || product.beta[1] != 0))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--beta is %s, so C must follow A and B", given->beta);
@@ -164,7 +152,7 @@ static shoal_status parse_diagonal(const shoal_array_task *task, size_t which, s
 {
     const char *offset = task->settings->offsets[which];
     double corner[2] = {0};
-    bool is_sound = !offset || parse_list(offset, corner, 2) == 2;
+    bool is_sound = !offset || shoal_parse_reals(offset, ",", corner, 2) == 2;
     for (size_t i = 0; i < 2; i++)
         is_sound &= corner[i] >= 0 && corner[i] <= 0x1p50 && corner[i] == floor(corner[i]);
     if (!is_sound) return refuse(which ? "offset-b" : "offset-a", "ROW,COLUMN, counted from 0", offset, err);
@@ -220,8 +208,9 @@ static shoal_status parse_gaussian(const shoal_array_settings *given, uint64_t c
 {
     static const char wanted[] = "a number, or one for each place along the last axis";
     double means[MOST_COORDINATES] = {0}, sigmas[MOST_COORDINATES] = {1};
-    const size_t mean_count = given->mean ? parse_list(given->mean, means, MOST_COORDINATES) : 1;
-    const size_t sigma_count = given->sigma ? parse_list(given->sigma, sigmas, MOST_COORDINATES) : 1;
+    const size_t mean_count = given->mean ? shoal_parse_reals(given->mean, ",", means, MOST_COORDINATES) : 1;
+    const size_t sigma_count =
+        given->sigma ? shoal_parse_reals(given->sigma, ",", sigmas, MOST_COORDINATES) : 1;
     if (given->range || given->box)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "a Gaussian takes --mean and --sigma, not --range or --box");
     if (mean_count == 0 || (mean_count > 1 && mean_count != coordinates))
@@ -242,7 +231,7 @@ static shoal_status parse_box(const shoal_array_settings *given, uint64_t coordi
     shoal_interval range = {0, 1};
     const shoal_status status = parse_range(given->range, &range, err);
     double corners[2 * MOST_COORDINATES] = {range.low, range.high};
-    const size_t numbers = given->box ? parse_list(given->box, corners, SHOAL_LEN(corners)) : 2;
+    const size_t numbers = given->box ? shoal_parse_reals(given->box, ",", corners, SHOAL_LEN(corners)) : 2;
     bool is_sound = !given->box || (numbers > 0 && numbers == 2 * coordinates);
     if (given->box && given->range) return SHOAL_FAIL(err, SHOAL_EINPUT, "give --range or --box, not both");
     for (out->count = 0; out->count < numbers / 2; out->count++) {

@@ -7,7 +7,7 @@
 #include <stddef.h>
 
 typedef struct shoal_tasks shoal_tasks;
-/* Makes no MPI, HDF5 or OpenCL call. */
+/* Makes no MPI or OpenCL call, and calls HDF5 only while no other thread does. */
 typedef shoal_status shoal_task(void *context, size_t index, shoal_error *err);
 
 /* How many tasks run at a time. */

@@ -25,6 +25,7 @@ typedef struct {
     uint64_t faces;
     shoal_path material;
     bool lacks_library, shifts_textures;
+    bool has_byte_colours; /* once one shows it, so that 1 1 1 stays nearly black */
     char line[LONGEST_CORNER * (SHOAL_MOST_CORNERS + 1)];
 } screening;
 
@@ -66,7 +67,8 @@ static shoal_status screen_point(screening *s, char *rest, shoal_error *err)
     const shoal_status status = shoal_words_numbers(&rest, point.at, 3, err);
     if (status) return status;
     const bool has_colour = shoal_words_leading_numbers(&rest, more, 3) == 3;
-    const double full = has_colour && fmax(more[0], fmax(more[1], more[2])) >= 2 ? 255 : 1;
+    s->has_byte_colours |= has_colour && fmax(more[0], fmax(more[1], more[2])) >= 2;
+    const double full = s->has_byte_colours ? 255 : 1;
     char *end = put_whole(put_whole(s->line + 1, ' ', index / SHOAL_OBJ_INDEX_BASE), ' ',
                           index % SHOAL_OBJ_INDEX_BASE);
     put_built(

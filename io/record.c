@@ -1,6 +1,9 @@
 #include "io/record.h"
 
+#include "core/quantity.h"
+
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 static const char format_name[] = "shoal";
@@ -49,4 +52,12 @@ shoal_status shoal_record_open(const char *path, shoal_store **store, shoal_reco
                           record->format_version);
     return is_whole ? SHOAL_OK
                     : SHOAL_FAIL(err, SHOAL_EINPUT, "it is damaged: some of its attributes are missing");
+}
+
+bool shoal_settings_number(const char *settings, const char *name, double *value)
+{
+    char key[64];
+    const int length = snprintf(key, sizeof key, "\n%s=", name);
+    const char *line = strstr(settings, key);
+    return line && shoal_take_real(&(const char *){line + length}, value);
 }

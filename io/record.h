@@ -21,5 +21,7 @@ void shoal_record_write(shoal_store *store, const shoal_record *record);
 /* Local. Close *store whatever this returns. Refuses a later format, whose version it leaves in the record.
  * Messages leave the path to the caller. */
 shoal_status shoal_record_open(const char *path, shoal_store **store, shoal_record *record, shoal_error *err);
+/* Local. The number in a line of settings other than the first. False if there is none. */
+bool shoal_settings_number(const char *settings, const char *name, double *value);
 
 #endif

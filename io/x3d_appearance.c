@@ -77,6 +77,10 @@ uint32_t shoal_x3d_use_appearance(const shoal_x3d_place *place, const shoal_x3d_
                          *multiple = shoal_x3d_child(appearance, " MultiTexture ");
     shoal_x3d_node *texture = shoal_x3d_child(multiple ? multiple : appearance, pictures);
     if (!texture) texture = shoal_x3d_child(material, pictures);
+    const shoal_x3d_node *instance = shoal_x3d_child(appearance, " ProtoInstance ");
+    if (instance)
+        shoal_x3d_fail(place->tree, instance->line,
+                       "ProtoInstance is not supported; export the model with plain materials");
     const bool is_unlit = shoal_x3d_is(material, " UnlitMaterial "),
                is_physical = shoal_x3d_is(material, " PhysicalMaterial ");
     const unsigned clamps = (unsigned)!shoal_x3d_flag(texture, "repeatS", true) |

@@ -45,6 +45,7 @@ typedef struct {
 enum { SHOAL_RUN_OF_RAYS = 32 };
 /* The samples of a ray that can get a gradient: far more than are drawn on average. */
 enum { SHOAL_MOST_RECORDS = 64 };
+enum { SHOAL_CENTRING_GROUP = 32 };
 
 /* The lattice of rays with which each view looks for its backdrop. */
 enum { SHOAL_PROBES_ACROSS = 32, SHOAL_PROBES = SHOAL_PROBES_ACROSS * SHOAL_PROBES_ACROSS };

@@ -21,13 +21,18 @@ kernel void descend(uint count, shoal_descent descent, global float8 *values, gl
     sums[vertex] = 0;
 }
 
-/* The scene keeps the views' mean exposure. */
+/* The scene keeps the views' mean exposure. This is one work-group. */
 kernel void centre_exposures(uint views, global float8 *exposures)
 {
-    if (get_global_id(0)) return;
+    local float8 parts[SHOAL_CENTRING_GROUP];
+    const uint own = (uint)get_local_id(0), step = (uint)get_local_size(0);
     float8 total = 0;
-    for (uint view = 0; view < views; view++) total += exposures[view];
-    for (uint view = 0; view < views; view++) exposures[view] -= total / views;
+    for (uint view = own; view < views; view += step) total += exposures[view];
+    parts[own] = total;
+    barrier(CLK_LOCAL_MEM_FENCE);
+    total = 0;
+    for (uint i = 0; i < step; i++) total += parts[i];
+    for (uint view = own; view < views; view += step) exposures[view] -= total / views;
 }
 
 /* Leaves a first moment only where the sky has shown, and has little doubt. Only rays that mostly reach the

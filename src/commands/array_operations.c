@@ -1,6 +1,6 @@
 #include "commands/array_operations.h"
 
-#include "core/real_list.h"
+#include "core/quantity.h"
 
 #include <float.h>
 #include <inttypes.h>

@@ -10,7 +10,7 @@
 #define AT(member) offsetof(shoal_common, member)
 
 static const shoal_option writing_options[] = {
-    {"output", "FILE", SHOAL_OPTION_TEXT, AT(run.output), "where the result goes"},
+    {"output", "PATH", SHOAL_OPTION_TEXT, AT(run.output), "where the result goes"},
     {"force", NULL, SHOAL_OPTION_FLAG, AT(run.force), "replace what is there"},
     {0}};
 static const shoal_option device_options[] = {

@@ -9,13 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool read_setting(const char *settings, const char *prefix, double *value)
-{
-    const char *text = strstr(settings, prefix);
-    if (text) text += strlen(prefix);
-    return text && shoal_take_real(&text, value);
-}
-
 /* The first dataset that is one. */
 static shoal_status find_histogram(shoal_store *store, shoal_column *found, shoal_interval *range,
                                    shoal_error *err)
@@ -28,8 +21,8 @@ static shoal_status find_histogram(shoal_store *store, shoal_column *found, shoa
         *found = ((const shoal_column *)columns.items)[i];
         shoal_store_get_text_of(store, found->path, "settings", settings, sizeof settings);
         is_found = found->width == 0 && found->rows > 0 && found->rows <= SHOAL_MOST_BINS &&
-                   read_setting(settings, "\nlow=", &range->low) &&
-                   read_setting(settings, "\nhigh=", &range->high);
+                   shoal_settings_number(settings, "low", &range->low) &&
+                   shoal_settings_number(settings, "high", &range->high);
     }
     shoal_vector_free(&columns);
     if (status || is_found) return status;

@@ -28,10 +28,9 @@ static void add_resonances(shoal_span x, shoal_span y, shoal_layer *guides)
 /* Until a window is over, its column holds only part of a sum. */
 static uint64_t count_windows(const shoal_record *record)
 {
-    static const char key[] = "\nwindow=";
-    const char *setting = strstr(record->settings, key);
-    const uint64_t window = setting ? strtoull(setting + strlen(key), NULL, 10) : 0;
-    return window ? record->step / window : 0;
+    double window = 0;
+    shoal_settings_number(record->settings, "window", &window);
+    return window >= 1 ? (uint64_t)((double)record->step / window) : 0;
 }
 
 typedef struct {

@@ -33,7 +33,7 @@ shoal_status shoal_render_scene(const shoal_call *call, shoal_dataset *views, sh
                                    call->common.run.quiet};
     double seconds;
 
-    shoal_status status = shoal_command_wish(call, false, &wish, err);
+    shoal_status status = shoal_team_agree(team, shoal_command_wish(call, false, &wish, err), err);
     if (status || (status = shoal_device_open(team, &wish, &device, err))) goto done;
     if ((status = shoal_scene_load(device, call->operands[0], &scene, &seen, err))) goto done;
     if (!given->files.path)

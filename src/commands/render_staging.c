@@ -1,11 +1,12 @@
 #include "commands/render.h"
-#include "core/real_list.h"
+#include "core/quantity.h"
 #include "io/folders.h"
 #include "io/mesh_formats.h"
 #include "io/picture.h"
 #include "io/points.h"
 
 #include <ctype.h>
+#include <string.h>
 
 enum { MOST_SAMPLES = 16, MOST_TYPED_CUBES = 256, MOST_CUBES = SHOAL_MOST_VIEWS / 6 };
 

@@ -1,7 +1,5 @@
 #include "core/quantity.h"
 
-#include "core/real_list.h"
-
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
@@ -24,6 +22,16 @@ bool shoal_take_real(const char **text, double *value)
 bool shoal_parse_real(const char *text, double *value)
 {
     return shoal_take_real(&text, value) && !*text;
+}
+
+size_t shoal_parse_reals(const char *text, const char *separators, double *values, size_t most)
+{
+    for (size_t count = 0; count < most && shoal_take_real(&text, &values[count++]); text++) {
+        text += strspn(text, " ");
+        if (!*text) return count;
+        if (!strchr(separators, *text)) break;
+    }
+    return 0;
 }
 
 size_t shoal_parse_list(const char *text, double least, size_t most, double *values)

@@ -9,6 +9,10 @@
 /* Moves *text past the number at its start. Returns false unless there is one, and it is finite. */
 bool shoal_take_real(const char **text, double *value);
 
+/* Takes finite numbers, with one of the separators between them. Returns how many there are, or 0 if there
+ * are too many or the text is not of that form. */
+size_t shoal_parse_reals(const char *text, const char *separators, double *values, size_t most);
+
 /* Each parser takes the whole text, and returns false if that is not of its form. */
 bool shoal_parse_real(const char *text, double *value);       /* finite: 0.1, -2e-3 */
 bool shoal_parse_count(const char *text, uint64_t *count);    /* 1000, 1e6, 2.5e3 */

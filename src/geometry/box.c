@@ -1,6 +1,6 @@
 #include "geometry/box.h"
 
-#include "core/real_list.h"
+#include "core/quantity.h"
 
 shoal_status shoal_box_parse(const char *text, shoal_box *box, shoal_error *err)
 {

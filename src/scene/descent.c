@@ -59,7 +59,7 @@ shoal_status shoal_fit_descend(shoal_fit *fit, const shoal_lesson *lesson, uint6
     if (!status) status = descend(fit, sky, scene->sky, &fit->sky, err);
     if (!status) status = descend(fit, exposure, fit->exposures, &fit->exposure, err);
     if (!status)
-        status = SHOAL_LAUNCH_GROUPS(fit->descent, "centre_exposures", 1, 1, err,
+        status = SHOAL_LAUNCH_GROUPS(fit->descent, "centre_exposures", 1, SHOAL_CENTRING_GROUP, err,
                                      SHOAL_UINT(fit->exposure.count), SHOAL_BUFFER(fit->exposures));
     if (!status && lesson->sky_doubt > 0 && step + 1 == lesson->steps)
         status = complete_sky(fit, lesson, err);

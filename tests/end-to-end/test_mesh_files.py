@@ -129,6 +129,12 @@ def test_every_format_shows_the_same_square(name: str, tmp_path: Path) -> None:
     assert warnings == ""
 
 
+def test_dark_vertices_among_bytes_stay_dark(tmp_path: Path) -> None:
+    dark = "".join(f"{line} 1 1 1\n" for line in SQUARE.splitlines() if line.startswith("v "))
+    picture, _ = look(put(tmp_path / "a.obj", f"v 0 0 0 200 0 0\n{dark}f 2 3 4 5\n"))
+    assert (picture == 1).all()
+
+
 def test_missing_textures_are_one_warning_and_leave_the_colours(tmp_path: Path) -> None:
     put(
         tmp_path / "a.mtl",
@@ -290,6 +296,11 @@ BAD = {
     "bomb.wrl": (BOMB, "limit of"),
     "cut.wrl": ("\nShape { geometry IndexedFaceSet {\ncoordIndex [ 0 1", "line 3: the coordIndex"),
     "own.wrl": ("PROTO Mine [] { Shape { geometry Box {} } }\nMine {}", "line 2: ProtoInstance"),
+    "paint.wrl": (
+        "PROTO Red [] { Material {} }\nShape { appearance Appearance {\nmaterial Red {} } geometry IndexedFaceSet { coordIndex [0 1 2] "
+        "coord Coordinate { point [0 0 0 1 0 0 0 1 0] } } }",
+        "line 3: ProtoInstance",
+    ),
 }
 
 

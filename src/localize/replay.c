@@ -123,7 +123,7 @@ static void plan_sightings(planner *p)
 static void add_beams(planner *p, const shoal_laser_scan *scan)
 {
     const shoal_localize_model *model = p->model;
-    const float *ranges = (const float *)p->log->ranges.items + scan->first_range;
+    const float *ranges = scan->beams ? (const float *)p->log->ranges.items + scan->first_range : NULL;
     const bool has_angles = !isnan(model->beam_angles[0]);
     const double first = has_angles ? model->beam_angles[0] * M_PI / 180 : scan->first_angle;
     const double apart = has_angles ? model->beam_angles[1] * M_PI / 180 : scan->angle_step;

@@ -38,7 +38,8 @@ static void settle_axis(shoal_axis *axis, shoal_span data, bool wants_margin)
 static shoal_status settle_panel(shoal_panel *panel, shoal_error *err)
 {
     shoal_span x = {0}, y = {0}, values = {0};
-    for (const shoal_layer *layer = panel->layers; layer < panel->layers + panel->layer_count; layer++) {
+    for (size_t index = 0; index < panel->layer_count; index++) {
+        const shoal_layer *layer = &panel->layers[index];
         const shoal_point *points = layer->points.items;
         if (layer->points.out_of_memory) return SHOAL_NO_MEMORY(err, "a plot");
         for (size_t i = 0; i < layer->points.count; i++) {

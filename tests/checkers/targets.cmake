@@ -1,7 +1,9 @@
 add_library(faults MODULE ${CMAKE_CURRENT_LIST_DIR}/faults.c)
 target_compile_definitions(faults PRIVATE _GNU_SOURCE)
 target_link_libraries(faults PRIVATE OpenCL::OpenCL ${CMAKE_DL_LIBS})
-target_link_options(faults PRIVATE LINKER:--no-as-needed) # mpirun calls OpenCL from a plug-in
+# It gets into mpirun too, which has no sanitizer and calls OpenCL from a plug-in.
+target_compile_options(faults PRIVATE -fno-sanitize=all)
+target_link_options(faults PRIVATE -fno-sanitize=all LINKER:--no-as-needed)
 set_target_properties(faults PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR})
 
 add_executable(brief-reconstruction ${CMAKE_CURRENT_LIST_DIR}/brief_reconstruction.c)

@@ -75,6 +75,7 @@ static void draw_layer(const canvas *c, const shoal_layer *layer)
 void shoal_canvas_draw_layers(const canvas *c)
 {
     enum { MOST_SHAPES = 250, MOST_CURVE_POINTS = 20000 };
+    if (c->panel->layer_count == 0) return;
     const shoal_layer *layers = c->panel->layers, *end = layers + c->panel->layer_count;
     size_t curve_points = 0;
     bool in_image = false;

@@ -11,7 +11,9 @@
 
 void shoal_csv_put_real(FILE *stream, double value)
 {
-    fprintf(stream, "%.16e", isnan(value) ? NAN : value); /* never "-nan" */
+    char text[32];
+    strfromd(text, sizeof text, "%.16e", isnan(value) ? NAN : value); /* never "-nan" */
+    fputs(text, stream);
 }
 
 void shoal_csv_put_text(FILE *stream, const char *text)

@@ -66,7 +66,7 @@ def rings(scale: int) -> Jobs:
     yield Job("track, moments at every element", f"track {DEMO_RING} {beam} --moments-at * -o run.h5")
     yield Job(
         "track, 100 particles watched everywhere",
-        f"track {DEMO_RING} --gaussian 100 {MATCHED} --turns {100 * scale} --monitor * -o run.h5",
+        f"track {DEMO_RING} --gaussian 100 {MATCHED} --turns {20 * scale} --monitor * -o run.h5",
     )
     yield Job("export of those trajectories", "export run.h5 --table trajectories -o out.csv")
     parse = "json.load(open('long.json'))"

@@ -86,7 +86,6 @@ static shoal_status check_outputs(const shoal_roster *roster, size_t image, shoa
 {
     const char *inputs[1 + SHOAL_MOST_IMAGE_STEPS] = {roster->inputs.paths[image]};
     for (size_t i = 0; i < roster->steps->count; i++) inputs[1 + i] = roster->steps->steps[i].file;
-    const shoal_array_name input = shoal_array_name_parse(inputs[0]);
     shoal_image_outputs outputs;
     shoal_roster_name_outputs(roster, image, &outputs);
     shoal_status status = SHOAL_OK;
@@ -96,8 +95,11 @@ static shoal_status check_outputs(const shoal_roster *roster, size_t image, shoa
             status =
                 shoal_array_file_check_output(name, inputs, SHOAL_LEN(inputs), roster->places.force, err);
         } else if (*name) {
-            status = shoal_file_check_output(name, (const char *[]){input.file.text}, 1, err);
-            if (!status) status = shoal_file_check_output(name, inputs, SHOAL_LEN(inputs), err);
+            for (size_t k = 0; !status && k < SHOAL_LEN(inputs); k++) {
+                if (!inputs[k]) continue;
+                const shoal_array_name input = shoal_array_name_parse(inputs[k]);
+                status = shoal_file_check_output(name, (const char *[]){input.file.text}, 1, err);
+            }
             if (!status && !roster->places.force && shoal_file_exists(name))
                 status = SHOAL_FAIL(err, SHOAL_EINPUT,
                                     "%s exists; give --force to replace it, or -o another name", name);

@@ -2,10 +2,11 @@
 
 from pathlib import Path
 
+import h5py
 import images
 import numpy as np
 import pytest
-from harness import shoal
+from harness import refusal, shoal
 from images import SIZES, apply, assert_near, load, noise
 from skimage import data, exposure, feature
 
@@ -180,3 +181,13 @@ def test_nan_and_constant_images(tmp_path: Path) -> None:
     assert equal[3, 3] == 1 and (white == 1).all()
     (blurred,) = apply(tmp_path, [holed], "gaussian=2")
     assert np.isnan(blurred).sum() == 17 * 17
+
+
+def test_a_result_never_replaces_the_file_that_holds_the_filter(tmp_path: Path) -> None:
+    image, store = tmp_path / "in.npy", tmp_path / "filters.h5"
+    np.save(image, noise((8, 8), "uint8"))
+    with h5py.File(store, "w") as file:
+        file["box"] = np.ones((3, 3))
+    before = store.read_bytes()
+    assert "is an input too" in refusal("image", image, f"convolve={store}:/box", "-o", store, "--force")
+    assert store.read_bytes() == before

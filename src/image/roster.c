@@ -151,17 +151,38 @@ static int compare_stems(const void *a, const void *b)
     return strcmp(remove_extension(*(char *const *)a).text, remove_extension(*(char *const *)b).text);
 }
 
-static shoal_status refuse_twins(const shoal_names *inputs, shoal_error *err)
+/* The table a.mean.csv of a.png would also be the output of a.mean.png. */
+static char **find_table_twin(const shoal_roster *roster, char **sorted, const char *path)
 {
+    const shoal_image_steps *steps = roster->steps;
+    const char *format = roster->places.format;
+    if (format ? find_extension(format) != CSV : shoal_image_steps_change_pixels(steps)) return NULL;
+    char **twin = NULL;
+    for (size_t i = 0; !twin && i + 1 < steps->count; i++) {
+        const char *table = shoal_image_table_name(steps->steps[i].kind);
+        if (!table) continue;
+        shoal_path name = shoal_path_format("%s.%s.csv", remove_extension(path).text, table);
+        twin = bsearch(&(char *){name.text}, sorted, roster->inputs.count, sizeof *sorted, compare_stems);
+    }
+    return twin;
+}
+
+static shoal_status refuse_twins(const shoal_roster *roster, shoal_error *err)
+{
+    const shoal_names *inputs = &roster->inputs;
     char **sorted = calloc(inputs->count, sizeof *sorted);
     if (!sorted) return SHOAL_NO_MEMORY(err, "the images' names");
     qsort(memcpy(sorted, inputs->paths, inputs->count * sizeof *sorted), inputs->count, sizeof *sorted,
           compare_stems);
     shoal_status status = SHOAL_OK;
-    for (size_t i = 1; !status && i < inputs->count; i++)
-        if (compare_stems(&sorted[i - 1], &sorted[i]) == 0)
-            status = SHOAL_FAIL(err, SHOAL_EINPUT, "%s and %s would have the same output; rename one",
-                                sorted[i - 1], sorted[i]);
+    for (char **one = sorted; !status && one < sorted + inputs->count; one++) {
+        char **twin = one > sorted && compare_stems(one - 1, one) == 0
+                          ? one - 1
+                          : find_table_twin(roster, sorted, *one);
+        if (twin)
+            status = SHOAL_FAIL(err, SHOAL_EINPUT, "%s and %s would have the same output; rename one", *twin,
+                                *one);
+    }
     free(sorted);
     return status;
 }
@@ -186,7 +207,7 @@ static shoal_status list_folder(shoal_roster *roster, shoal_error *err)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--format takes png, tif, jpg, npy, csv or h5, not '%s'",
                           places->format);
     roster->inputs = shoal_folder_list(places->input, shoal_image_file_is_named);
-    if (roster->inputs.count > 0) return refuse_twins(&roster->inputs, err);
+    if (roster->inputs.count > 0) return refuse_twins(roster, err);
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s has no .png, .jpg, .tif, .pgm or .npy files that can be listed",
                       places->input);
 }

@@ -191,3 +191,14 @@ def test_a_result_never_replaces_the_file_that_holds_the_filter(tmp_path: Path) 
     before = store.read_bytes()
     assert "is an input too" in refusal("image", image, f"convolve={store}:/box", "-o", store, "--force")
     assert store.read_bytes() == before
+
+
+def test_a_table_never_takes_the_name_of_another_images_output(tmp_path: Path) -> None:
+    (tmp_path / "in").mkdir()
+    for name in ("a.npy", "a.histogram.npy"):
+        np.save(tmp_path / "in" / name, noise((8, 8), "uint8"))
+    assert "the same output" in refusal(
+        "image", tmp_path / "in", "histogram=4", "mean", "-o", tmp_path / "out"
+    )
+    shoal("image", tmp_path / "in", "mean", "histogram=4", "-o", tmp_path / "out")
+    assert len(list((tmp_path / "out").iterdir())) == 4

@@ -1,6 +1,7 @@
 #include "image/roster.h"
 #include "io/partial.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -216,7 +217,11 @@ static shoal_status list_file(shoal_roster *roster, shoal_error *err)
 {
     const shoal_image_places *places = &roster->places;
     const shoal_array_name output = shoal_array_name_parse(places->output);
+    const shoal_array_name input = shoal_array_name_parse(places->input);
     roster->output = output.file;
+    /* A misspelt folder must not be blamed on -o or --format. */
+    if (access(input.file.text, F_OK) != 0)
+        return SHOAL_FAIL(err, SHOAL_EINPUT, "%s: cannot open it: %s", input.file.text, strerror(errno));
     if (places->format)
         return SHOAL_FAIL(err, SHOAL_EINPUT,
                           "--format is for a folder; a file's format follows the extension of -o");

@@ -202,3 +202,7 @@ def test_a_table_never_takes_the_name_of_another_images_output(tmp_path: Path) -
     )
     shoal("image", tmp_path / "in", "mean", "histogram=4", "-o", tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == 4
+
+
+def test_a_misspelt_folder_is_named_as_the_cause(tmp_path: Path) -> None:
+    assert "fotos: cannot open it" in refusal("image", tmp_path / "fotos", "grey", "-o", tmp_path / "out")

@@ -111,3 +111,8 @@ def test_two_jobs_cannot_share_an_output(tmp_path: Path) -> None:
         assert "another" in refusal(*job(output), "--force")
     finally:
         kill_all(process)
+
+
+def test_a_run_is_not_written_under_the_name_of_a_table(tmp_path: Path) -> None:
+    assert "shoal export" in refusal(*job(tmp_path / "run.csv"))
+    assert not any(tmp_path.iterdir())

@@ -37,3 +37,7 @@ def test_an_image_whose_header_alone_is_sound(folder: Path, name: str, ranks: in
 
 def test_a_box_behind_the_cameras(folder: Path) -> None:
     assert "no camera sees the box" in refuse(folder, "--box", "-1,-1,-3,1,1,-2")
+
+
+def test_a_scene_is_not_written_under_the_name_of_a_mesh(folder: Path) -> None:
+    assert "shoal export" in refusal("reconstruct", folder, "-o", folder / "scene.ply")

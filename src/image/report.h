@@ -5,12 +5,6 @@
 #include "image/pipeline.h"
 #include "io/image_tables.h"
 
-/* Local. The step that gives a table. */
-static inline shoal_image_step_kind shoal_image_step_of_table(size_t table)
-{
-    return (shoal_image_step_kind)(SHOAL_STEP_HISTOGRAM + table);
-}
-
 /* Local, for rank 0 of a finished pipeline. */
 double shoal_image_mean(const shoal_pipeline *p, size_t channel);
 /* Collective. Writes a table of a finished pipeline as CSV, over whatever is at path. */

@@ -66,10 +66,6 @@ static shoal_status check_options(const shoal_call *call, shoal_reconstruction_r
         (given->resolution < SHOAL_LEAST_RESOLUTION || given->resolution > SHOAL_MOST_RESOLUTION))
         return SHOAL_FAIL(err, SHOAL_EINPUT, "--resolution takes %d to %d", SHOAL_LEAST_RESOLUTION,
                           SHOAL_MOST_RESOLUTION);
-    if (shoal_file_has_extension(call->common.run.output, ".ply"))
-        return SHOAL_FAIL(err, SHOAL_EINPUT,
-                          "%s: a scene is HDF5; give -o SCENE.h5, from which shoal export makes a mesh",
-                          call->common.run.output);
     if (given->holdout < 2) return SHOAL_FAIL(err, SHOAL_EINPUT, "--holdout takes 2 or more");
     if (given->clipping.near > 0 && given->clipping.far > 0 &&
         given->clipping.near * given->clipping.far <= 1)

@@ -72,9 +72,6 @@ static shoal_status check_request(const shoal_call *call, request *asked, shoal_
     const char *output = call->common.run.output;
     if (given->turns > most_turns)
         return SHOAL_FAIL(err, SHOAL_EINPUT, "give --turns, from 0 to %g", (double)most_turns);
-    if (shoal_file_has_extension(output, ".csv"))
-        return SHOAL_FAIL(err, SHOAL_EINPUT,
-                          "%s: a run is HDF5; give -o RUN.h5, from which shoal export makes CSV", output);
     asked->lines = given->lines;
     asked->lines.paths = call->operands;
     asked->lines.count = call->operand_count;

@@ -205,6 +205,15 @@ shoal_status shoal_store_add(shoal_store *store, const shoal_field *field, uint6
     return SHOAL_OK;
 }
 
+/* The disk then works while the next column is checksummed, and the last sync finds little left. */
+static void start_writing_out(const shoal_store *store)
+{
+    const int file = open(store->path.text, O_WRONLY | O_CLOEXEC);
+    if (file < 0) return;
+    sync_file_range(file, 0, 0, SYNC_FILE_RANGE_WRITE);
+    close(file);
+}
+
 void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal_block block,
                              const void *values)
 {
@@ -218,6 +227,7 @@ void shoal_store_write_block(shoal_store *store, const shoal_field *field, shoal
         write_selection(store, dataset, shoal_hdf5_select(dataset, field, (shoal_block){round, block.across}),
                         round.count ? (const char *)values + done * row_bytes : "");
         done += round.count;
+        if (round.count * row_bytes >= SHOAL_CHUNK_BYTES) start_writing_out(store);
     }
     require(store, H5Dclose(dataset));
 }

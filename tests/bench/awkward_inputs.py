@@ -23,6 +23,7 @@ class Job:
     name: str
     words: str  # after "shoal", in the current folder, and ending with the output
     peer: str = ""  # a Python program that does the same, or its first step
+    writes: int = 1  # of as many bytes as the output has
 
 
 Jobs = Iterator[Job]
@@ -96,8 +97,9 @@ def beams(scale: int) -> Jobs:
     yield Job("plot of their phase space", "plot run.h5 --kind phase-space -o out.png")
     yield Job("info on them", "info run.h5")
     yield Job(
-        "track, with 4 checkpoints of them",
-        f"track {DEMO_RING} --particles run.h5 --turns 5 --checkpoint-every 0.001s -o again.h5",
+        "track, with 3 checkpoints of them",
+        f"track {DEMO_RING} --particles run.h5 --turns 4 --checkpoint-every 0.001s -o again.h5",
+        writes=4,
     )
 
 

@@ -54,9 +54,9 @@ def run_shoal(words: list[str]) -> Cost:
     return measure(PROGRAM, *words, "--json", "--quiet")
 
 
-def time_floor(words: list[str], start: float) -> float:
+def time_floor(words: list[str], writes: int, start: float) -> float:
     inputs, outputs = (words[1:-2], words[-1:]) if "-o" in words else (words[1:], [])
-    size = sum(file.stat().st_size for file in files_of(*outputs))
+    size = writes * sum(file.stat().st_size for file in files_of(*outputs))
     copy = f'cat "$@" >/dev/null; dd if=/dev/zero of=floor bs=1M count={size}B conv=fsync status=none'
     seconds = measure("sh", "-c", copy, "-", os.devnull, *files_of(*inputs)).seconds
     os.remove("floor")
@@ -94,7 +94,7 @@ def main() -> None:
                         run_shoal(words)
                     cost = run_shoal(words)
                     work = json.loads(cost.output).get("compute_seconds", 0)
-                    floor = time_floor(words, start if work else 0)
+                    floor = time_floor(words, job.writes, start if work else 0)
                     peer = f"{time_peer(job):.2f}" if job.peer and not options.no_peers else ""
                     cells = f"{cost.seconds:.2f} | {work:.2f} | {cost.megabytes:.0f} | {floor:.2f} | {peer}"
                     print(f"| {job.name} | {scale} | {cells} |", flush=True)

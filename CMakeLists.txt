@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.20)
-project(shoal VERSION 0.2.0 LANGUAGES C)
+project(shoal VERSION 0.3.0 LANGUAGES C)
 
 option(SHOAL_WERROR "Treat compiler warnings as errors" OFF)
 option(SHOAL_TIFF "Read TIFF photographs and write depth maps, which needs libtiff" ON)

@@ -28,7 +28,8 @@ static shoal_status list_views(const shoal_dataset_request *request, shoal_listi
         if (folders[i] && !shoal_is_folder(folders[i]))
             return SHOAL_FAIL(err, SHOAL_EINPUT, "--%s: %s is not a folder", i ? "masks" : "images",
                               folders[i]);
-    for (size_t i = 0; i < SHOAL_LEN(formats) && !listing->dataset->format; i++) {
+    const bool is_photograph = shoal_is_image_name(path) && shoal_is_file(path);
+    for (size_t i = 0; !is_photograph && i < SHOAL_LEN(formats) && !listing->dataset->format; i++) {
         const shoal_status status = formats[i](path, listing, err);
         if (status) return status;
     }

@@ -227,6 +227,7 @@ def test_an_unsupported_binary_model_is_named(tmp_path: Path) -> None:
 def test_photographs_alone_are_no_data_set(tmp_path: Path) -> None:
     write_images(tmp_path, random_views(*NAMES))
     assert "holds no cameras" in probe_refusal(tmp_path)
+    assert "holds no cameras" in probe_refusal(next(tmp_path.rglob("*.png")))
     (tmp_path / "notes.txt").write_text("Taken on 4 May")
     assert "holds no cameras" in probe_refusal(tmp_path)
 

@@ -68,10 +68,10 @@ ALWAYS_INLINE void take_row(column_sums *taken, uint columns, global const VALUE
     _Pragma("unroll 1") for (; AT_ONCE > 1 && (rows) >= AT_ONCE && (row) <= (rows); (row) += AT_ONCE)        \
     {                                                                                                        \
         if ((row) > 0) {                                                                                     \
-            _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) use;                                        \
+            _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++)(use);                                       \
         }                                                                                                    \
         if ((row) + AT_ONCE > (rows)) break;                                                                 \
-        _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++) load;                                           \
+        _Pragma("unroll") for (uint i = 0; i < AT_ONCE; i++)(load);                                          \
     }
 
 ALWAYS_INLINE void fold_strip(shoal_sweep_plan plan, strip s, global const VALUE *values,

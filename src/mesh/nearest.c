@@ -101,7 +101,8 @@ static shoal_status ask(inquiry *q, shoal_queries queries, void **out, shoal_err
     const shoal_range own = shoal_partition_share(queries.count, team->rank, team->size);
     const uint64_t room = (team->rank == 0 ? queries.count : own.count) + 1,
                    bytes = own.count * q->answer_bytes;
-    shoal_vector all = {calloc(room, q->answer_bytes), bytes, room * q->answer_bytes};
+    *out = calloc(room, q->answer_bytes);
+    shoal_vector all = {*out, bytes, room * q->answer_bytes};
     shoal_status status = shoal_nearest_compile(q->body->device, &q->program, err);
     if (!status)
         status = all.items ? answer_share(q, queries.points + own.first, own.count, all.items, err)

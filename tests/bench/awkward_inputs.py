@@ -92,7 +92,8 @@ def beams(scale: int) -> Jobs:
         f"track {DEMO_RING} --particles beam.csv --turns 1 -o run.h5",
         read,
     )
-    write = "np.savetxt('out.csv', np.column_stack([c[:] for c in h5py.File('run.h5')['particles'].values()]), '%.17g', ',')"
+    columns = "[c[:] for c in h5py.File('run.h5')['particles'].values()]"
+    write = f"np.savetxt('out.csv', np.column_stack({columns}), '%.17g', ',')"
     yield Job("export of those", "export run.h5 -o out.csv", write)
     yield Job("plot of their phase space", "plot run.h5 --kind phase-space -o out.png")
     yield Job("info on them", "info run.h5")
@@ -108,7 +109,8 @@ def pictures(scale: int) -> Jobs:
     Path("small").mkdir()
     for i in range(100 * scale):
         Image.fromarray(texture[i % 700 :, i:][: 200 + i % 50, :320]).save(f"small/{i}.jpg", quality=90)
-    each = f"for n in os.listdir('small'): cv2.imwrite('out/' + n, {BLUR.format('''cv2.imread('small/' + n)''')})"
+    blurred = BLUR.format("cv2.imread('small/' + n)")
+    each = f"for n in os.listdir('small'): cv2.imwrite('out/' + n, {blurred})"
     yield Job(
         "image, 1,000 small JPEG files",
         "image small gaussian=2 --format jpg -o out",
@@ -149,7 +151,8 @@ def arrays(scale: int) -> Jobs:
                 f"array {operation} {along}",
                 peer,
             )
-    peer = "x = np.load('pairs.npy'); np.save('out.npy', x[:, :1] + (x[:, 1:] - x[:, :1]) * np.load('places.npy'))"
+    between = "x[:, :1] + (x[:, 1:] - x[:, :1]) * np.load('places.npy')"
+    peer = f"x = np.load('pairs.npy'); np.save('out.npy', {between})"
     yield Job("array interp, axis 1 of (N, 2)", "array interp pairs.npy places.npy --axis 1 -o out.npy", peer)
     peer = "np.save('out.npy', np.histogram(np.load('pairs.npy'), 10**6)[0])"
     yield Job("array histogram, a million bins", "array histogram pairs.npy --bins 1e6 -o out.npy", peer)

@@ -84,7 +84,8 @@ def main() -> None:
             with tempfile.TemporaryDirectory(dir=options.folder) as folder:
                 os.chdir(folder)
                 start = min(
-                    run_shoal("array random --shape 1 -o nothing.npy".split()).seconds for _ in range(2)
+                    run_shoal(["array", "random", "--shape", "1", "-o", "nothing.npy"]).seconds
+                    for _ in range(2)
                 )
                 for job in FAMILIES[family](scale):
                     words = job.words.split()

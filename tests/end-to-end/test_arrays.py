@@ -158,7 +158,7 @@ def test_random_points(tmp_path: Path) -> None:
     bell = ("random", "--shape", "5e4,3", "--gaussian", "--mean", "1,2,3", "--sigma", 0.5)
     points = compute(tmp_path, *bell)
     for column, mean in zip(points.T, (1, 2, 3), strict=True):
-        assert scipy.stats.kstest(column, "norm", (mean, 0.5)).pvalue > 1e-3
+        assert scipy.stats.kstest(column, scipy.stats.norm(mean, 0.5).cdf).pvalue > 1e-3
     assert np.abs(np.corrcoef(points.T) - np.eye(3)).max() < 0.02
     np.testing.assert_array_equal(compute(tmp_path, *bell, "--memory", "100K", ranks=5), points)
 

@@ -55,8 +55,8 @@ def make_logs(folder: Path) -> None:
     drive.save(folder)
     (folder / "log.csv").rename(folder / "drive.csv")
     for name, rows in {
-        "Barcodes": [[i + 6, i] for i in range(len(robots.BEACONS))],
-        "Landmark_Groundtruth": [[i + 6, *at, 0, 0] for i, at in enumerate(robots.BEACONS)],
+        "Barcodes": np.array([[i + 6, i] for i in range(len(robots.BEACONS))]),
+        "Landmark_Groundtruth": np.array([[i + 6, *at, 0, 0] for i, at in enumerate(robots.BEACONS)]),
         "Robot3_Odometry": drive.odometry,
         "Robot3_Measurement": drive.sightings,
         "Robot3_Groundtruth": np.column_stack([drive.odometry[:, 0], drive.truth]),

@@ -297,7 +297,8 @@ BAD = {
     "cut.wrl": ("\nShape { geometry IndexedFaceSet {\ncoordIndex [ 0 1", "line 3: the coordIndex"),
     "own.wrl": ("PROTO Mine [] { Shape { geometry Box {} } }\nMine {}", "line 2: ProtoInstance"),
     "paint.wrl": (
-        "PROTO Red [] { Material {} }\nShape { appearance Appearance {\nmaterial Red {} } geometry IndexedFaceSet { coordIndex [0 1 2] "
+        "PROTO Red [] { Material {} }\nShape { appearance Appearance {\nmaterial "
+        "Red {} } geometry IndexedFaceSet { coordIndex [0 1 2] "
         "coord Coordinate { point [0 0 0 1 0 0 0 1 0] } } }",
         "line 3: ProtoInstance",
     ),

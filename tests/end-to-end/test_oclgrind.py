@@ -41,8 +41,10 @@ def simulate(words: list[object]) -> set[str]:
     ]
     # It can run neither what inlining leaves nor that built-in.
     checker += ["--build-options", "-Dalways_inline=unused -fno-inline -D__builtin_reduce_min=any"]
+    # A cached program may have been built without those options.
+    uncached = ENVIRONMENT | {"POCL_KERNEL_CACHE": "0"}
     done = subprocess.run(
-        [*command(ranks=2)[:-1], *map(str, checker + words)], env=ENVIRONMENT, capture_output=True, text=True
+        [*command(ranks=2)[:-1], *map(str, checker + words)], env=uncached, capture_output=True, text=True
     )
     assert done.returncode == 0, (words, done.stderr)
     faults = [

@@ -126,7 +126,7 @@ static bool are_scattered(const interpolating *in)
     enum { SAMPLE = 256, NEARBY = 16 };
     const shoal_slab_source flat = shoal_source_flattened(&in->positions),
                             doubles = shoal_source_converted(&flat, SHOAL_FLOAT64);
-    double positions[SAMPLE];
+    double positions[SAMPLE] = {0};
     shoal_error ignored; /* it shows again when they are read in earnest */
     if (shoal_source_read(&doubles, (shoal_slab){{{0, SAMPLE}}}, positions, &ignored)) return false;
     size_t jumps = 0;

@@ -4,6 +4,7 @@ import re
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 from beams import DEMO_RING, write_line, write_particles
@@ -43,13 +44,14 @@ def simulate(words: list[object]) -> set[str]:
     checker += ["--build-options", "-Dalways_inline=unused -fno-inline -D__builtin_reduce_min=any"]
     # A cached program may have been built without those options.
     uncached = ENVIRONMENT | {"POCL_KERNEL_CACHE": "0"}
-    done = subprocess.run(
-        [*command(ranks=2)[:-1], *map(str, checker + words)], env=uncached, capture_output=True, text=True
-    )
-    assert done.returncode == 0, (words, done.stderr)
-    faults = [
-        report for report in re.split(r"\n(?=\S)", done.stderr) if "\n\t" in report and not is_meant(report)
-    ]
+    with TemporaryDirectory() as logs:
+        # Two ranks' reports would be mixed in one stream.
+        apart = ["sh", "-c", 'exec "$@" 2>"$0/$$"', logs]
+        line = [*command(ranks=2)[:-1], *map(str, apart + checker + words)]
+        done = subprocess.run(line, env=uncached, capture_output=True, text=True)
+        log = "\n".join(path.read_text() for path in Path(logs).iterdir())
+    assert done.returncode == 0, (words, log)
+    faults = [report for report in re.split(r"\n(?=\S)", log) if "\n\t" in report and not is_meant(report)]
     by_place = {tuple(re.findall(r"At line.*", fault)): fault for fault in faults}
     assert not faults, "\n".join([str(words), *by_place.values()])
     return set(re.findall(r"Instructions executed for kernel '(\w+)'", done.stdout))

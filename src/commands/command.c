@@ -1,6 +1,7 @@
 #include "commands/command.h"
 
 #include "core/quantity.h"
+#include "io/files.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -70,6 +71,20 @@ static char *join_words(int argc, char **argv)
     return line;
 }
 
+/* Such a name is a mistake, and with --force might be that of a photograph or a camera file. */
+static shoal_status refuse_other_formats(const char *output, shoal_error *err)
+{
+    static const char *const extensions[] = {".csv", ".txt", ".tum", ".json", ".bin", ".npy",
+                                             ".ply", ".png", ".jpg", ".jpeg", ".tif", ".tiff"};
+    for (size_t i = 0; i < SHOAL_LEN(extensions); i++)
+        if (shoal_file_has_extension(output, extensions[i]))
+            return SHOAL_FAIL(err, SHOAL_EINPUT,
+                              "%s: the result is HDF5; give -o NAME.h5, from which shoal export and shoal "
+                              "plot make other formats",
+                              output);
+    return SHOAL_OK;
+}
+
 static shoal_status check_usage(const shoal_command *command, const shoal_common *common, int operand_count,
                                 shoal_error *err)
 {
@@ -82,7 +97,8 @@ static shoal_status check_usage(const shoal_command *command, const shoal_common
                           : writes && !common->run.output        ? "-o is missing"
                           : !may_write && common->run.output ? "this command writes no file, so takes no -o"
                                                              : NULL;
-    if (!problem) return SHOAL_OK;
+    if (!problem)
+        return command->traits & SHOAL_WRITES_HDF5 ? refuse_other_formats(common->run.output, err) : SHOAL_OK;
     return SHOAL_FAIL(err, SHOAL_EINPUT, "%s; usage: shoal %s %s", problem, command->name, command->usage);
 }
 

@@ -15,8 +15,8 @@ typedef struct {
 
 /* Which of the common options have an effect on a command, and so appear in its help. */
 enum { SHOAL_WRITES = 1, SHOAL_USES_DEVICE = 2, SHOAL_RUNS_LONG = 4 };
-/* Further traits: -o may be left out; the last operand may be repeated. */
-enum { SHOAL_MAY_WRITE = 8, SHOAL_TAKES_MORE_FILES = 16 };
+/* Further traits: -o may be left out; the last operand may be repeated; the result is always HDF5. */
+enum { SHOAL_MAY_WRITE = 8, SHOAL_TAKES_MORE_FILES = 16, SHOAL_WRITES_HDF5 = 32 };
 
 typedef struct {
     const shoal_team *team;

@@ -146,7 +146,7 @@ const shoal_command shoal_localize_command = {
                "If a run is stopped or killed, the same command continues it, on any number of ranks.",
     .example = "shoal localize run.clf --map floor.yaml --particles 1e8 --kld -o run.h5",
     .operand_count = 1,
-    .traits = SHOAL_WRITES | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG,
+    .traits = SHOAL_WRITES | SHOAL_WRITES_HDF5 | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG,
     .options = shoal_localize_options,
     .defaults = &defaults,
     .settings_size = sizeof defaults,

@@ -220,7 +220,7 @@ const shoal_command shoal_reconstruct_command = {
         "If a run is stopped or killed, the same command continues it, on any number of ranks.",
     .example = "shoal reconstruct colmap-project --holdout 8 -o scene.h5",
     .operand_count = 1,
-    .traits = SHOAL_WRITES | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG,
+    .traits = SHOAL_WRITES | SHOAL_WRITES_HDF5 | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG,
     .options = options,
     .defaults = &defaults,
     .settings_size = sizeof defaults,

@@ -155,7 +155,7 @@ const shoal_command shoal_track_command = {
     .example = "shoal track line.json --gaussian 1e6 --emittance 2.5e-6,2.5e-6 --sigma-z 0.075 --turns 1000 "
                "-o run.h5",
     .operand_count = 1,
-    .traits = SHOAL_WRITES | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG | SHOAL_TAKES_MORE_FILES,
+    .traits = SHOAL_WRITES | SHOAL_WRITES_HDF5 | SHOAL_USES_DEVICE | SHOAL_RUNS_LONG | SHOAL_TAKES_MORE_FILES,
     .options = options,
     .defaults = &defaults,
     .settings_size = sizeof defaults,

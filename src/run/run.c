@@ -114,34 +114,16 @@ static shoal_status take_steps(loop *l, shoal_run_outcome *outcome, shoal_error 
     return SHOAL_OK;
 }
 
-/* Such a name is a mistake, and with --force might be that of a photograph or a camera file. */
-static shoal_status refuse_other_formats(const char *output, shoal_error *err)
-{
-    static const char *const extensions[] = {".csv", ".txt", ".tum", ".json", ".bin", ".npy",
-                                             ".ply", ".png", ".jpg", ".jpeg", ".tif", ".tiff"};
-    for (size_t i = 0; i < SHOAL_LEN(extensions); i++)
-        if (shoal_file_has_extension(output, extensions[i]))
-            return SHOAL_FAIL(err, SHOAL_EINPUT,
-                              "%s: the result is HDF5; give -o NAME.h5, from which shoal export and shoal "
-                              "plot make other formats",
-                              output);
-    return SHOAL_OK;
-}
-
 shoal_status shoal_run(const shoal_job *job, const shoal_run_options *options, shoal_run_outcome *outcome,
                        shoal_error *err)
 {
-    const shoal_team *team = shoal_device_team(job->device);
-    shoal_status status =
-        shoal_team_agree(team, job->publish ? SHOAL_OK : refuse_other_formats(options->output, err), err);
-    if (status) return status;
     loop l = {job, options, .progress = shoal_progress_start(job, options->quiet)};
     const int idle_cores = shoal_device_get_binding(job->device)->idle_cores;
     if (idle_cores > 0)
         SHOAL_WARN(&l.progress,
                    "mpirun's binding leaves %d of this host's cores idle; --bind-to none uses them",
                    idle_cores);
-    status = shoal_checkpoints_open(job, options, &l.progress, &l.checkpoints, err);
+    shoal_status status = shoal_checkpoints_open(job, options, &l.progress, &l.checkpoints, err);
     *outcome =
         (shoal_run_outcome){.resumed_from = l.checkpoints.last_saved, .step = l.checkpoints.last_saved};
     if (!status) status = take_steps(&l, outcome, err);

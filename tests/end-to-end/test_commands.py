@@ -33,7 +33,7 @@ def test_every_command_has_help_with_an_example() -> None:
         ([*JOB, "-o", "o.h5", "--sigma", "1,2"], "six numbers"),
         ([*JOB, "-o", "o.h5", "--device", 99], "no device 99"),
         ([*JOB, "-o", "o.h5", "--gaussian", "1e12"], "ranks"),
-        ([*JOB, "-o", DEMO_RING, "--force"], "input"),
+        ([*JOB, "-o", DEMO_RING, "--force"], "the result is HDF5"),
         (["track", "absent.json", *JOB[2:], "-o", "o.h5"], "absent.json"),
         (["info", DEMO_RING], "not an HDF5 file"),
     ],
@@ -109,3 +109,9 @@ def test_a_failed_write_harms_no_earlier_result(tmp_path: Path) -> None:
     )
     assert done.returncode == 1 and b"too large" in done.stderr
     assert list(tmp_path.iterdir()) == [output] and output.read_bytes() == result
+
+
+def test_a_line_is_not_replaced_by_its_own_run(tmp_path: Path) -> None:
+    line = shutil.copyfile(DEMO_RING, tmp_path / "line")
+    assert "is an input" in refusal("track", line, *JOB[2:], "-o", line, "--force", ranks=2)
+    assert line.read_bytes() == DEMO_RING.read_bytes()

@@ -62,6 +62,10 @@ def track(folder: Path) -> Commands:
     size = ["--emittance", "1e-4", "--turns", 4]
     yield [*start, DEMO_RING, *size, "--gaussian", 40, "--sigma-z", 0.1, "--moments", "--monitor", "start"]
     yield [*start, DEMO_RING, *size, "--grid", "3x2", "--frequency-map", "--turns", 32]
+    # One rank loses all of its particles, and so hosts some of the other's.
+    uneven = np.zeros((80, 6))
+    uneven[40:, 0] = 0.5
+    yield [*start, DEMO_RING, "--particles", write_particles(folder / "beam.csv", uneven), "--turns", 4]
     for family in FAMILIES:
         beam = write_particles(folder / "beam.csv", particles(0, 4))
         yield [
